@@ -5,9 +5,9 @@ import typer
 from numpy.typing import NDArray
 from scipy.stats import binom
 
-from kgaudit.collector.estimation.intervals import Interval
+from kgaudit.collector.estimation.estimator import Reading
 from kgaudit.collector.estimation.moments import IMAGINED
-from kgaudit.collector.estimation.tally import Reading
+from kgaudit.collector.estimation.stopping.intervals import Interval
 
 
 def reading_of(right: int, labels: int) -> Reading:

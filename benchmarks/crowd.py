@@ -19,7 +19,7 @@ from kgaudit.domain.inference_graphs import TripleNode, Verdict
 from kgaudit.domain.plans import AuditSpec, CostOverrides, make_plan
 from kgaudit.domain.questions import Question, Reply
 from kgaudit.domain.review import ReviewPolicy
-from kgaudit.helper.reasoning.review import Review
+from kgaudit.helper.voting.review import Review
 from kgaudit.sampler.graph import Graph
 from kgaudit.sampler.importing.pipeline import import_graph
 from kgaudit.simulator.gold import Gold

@@ -10,15 +10,15 @@ import time
 from collections.abc import Iterator
 from statistics import fmean, quantiles, stdev
 
-from kgaudit.domain.costs import Meter
+from kgaudit.domain.costs import CostMeter
 from kgaudit.domain.draws import DrawKey
 from kgaudit.domain.effort import MachineTime
 from kgaudit.domain.inference_graphs import NONE
-from kgaudit.helper.reasoning.position import Position, live_clauses
-from kgaudit.helper.reasoning.search import choose, choose_at_random
-from kgaudit.helper.reasoning.tree import Tree, compile_kernels, replies
-from kgaudit.helper.speculation import QUICK_ROLLOUTS, ROLLOUTS, Speculator
-from tests.reasoning.cases import KEY, annotate, casebook_of, random_case, random_ig
+from kgaudit.helper.search.order import choose, choose_at_random
+from kgaudit.helper.search.position import Position, live_clauses
+from kgaudit.helper.search.speculation import QUICK_ROLLOUTS, ROLLOUTS, Speculator
+from kgaudit.helper.search.tree import Tree, compile_kernels, replies
+from tests.reasoning.cases import KEY, annotate, inference_of, random_case, random_ig
 from tests.reasoning.reference import Orders
 
 Shape = tuple[int, tuple[int, ...]]
@@ -38,10 +38,10 @@ def positions(shape: Shape, count: int) -> Iterator[Position]:
     """The opening positions of random IGs in which no triple is settled before the first answer."""
     rng = random.Random(0)
     while count:
-        casebook = casebook_of(random_ig(rng, *shape))
-        if not casebook.labels and (clauses := live_clauses(casebook, KEY)):
+        inference = inference_of(random_ig(rng, *shape))
+        if not inference.labels and (clauses := live_clauses(inference, KEY)):
             count -= 1
-            yield Position(casebook, KEY, Meter(casebook.plan.costs), NONE, clauses)
+            yield Position(inference, KEY, CostMeter(inference.plan.costs), NONE, clauses)
 
 
 def searched(position: Position, rollouts: int, state=None) -> Tree:
@@ -129,21 +129,21 @@ async def speculation(annotators: int, think: float = 0.5, seconds: float = 5.0)
         rng, key = random.Random(name), DrawKey("triples", 0)
         while time.perf_counter() < end:
             ig, world = random_case(rng, 12)
-            casebook = casebook_of(ig)
-            meter = Meter(casebook.plan.costs)
-            speculator.prepare(name, casebook, key, meter)
+            inference = inference_of(ig)
+            meter = CostMeter(inference.plan.costs)
+            speculator.prepare(name, inference, key, meter)
             await asyncio.sleep(rng.uniform(0.5, 1.5) * think)
             while time.perf_counter() < end:
                 started = time.perf_counter()
-                if not (question := await speculator.choose(name, casebook, key, meter, name)):
+                if not (question := await speculator.choose(name, inference, key, meter, name)):
                     break
-                speculator.begin(name, casebook, key, meter, name, question)
+                speculator.begin(name, inference, key, meter, name, question)
                 waits.append(time.perf_counter() - started)
                 await asyncio.sleep(rng.uniform(0.5, 1.5) * think)
                 reply = world.reply(question)
                 speculator.answered(name, name, reply)
                 meter.charge(question, reply, name)
-                casebook.decide(question, reply)
+                inference.decide(question, reply)
 
     async def watch() -> None:
         await asyncio.sleep(think / 2)

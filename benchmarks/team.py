@@ -14,19 +14,19 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.populations import Recipe, write_population
-from kgaudit.collector.tally import Tally
+from kgaudit.collector.state import CollectorState
 from kgaudit.domain.inference_graphs import Verdict
 from kgaudit.domain.messages import AuditCreated, Controls
 from kgaudit.domain.plans import AuditSpec, make_plan
 from kgaudit.domain.review import ReviewPolicy
-from kgaudit.helper.clerk import Clerk
-from kgaudit.helper.desk import Desk
+from kgaudit.helper.actions import Actions
 from kgaudit.helper.dispatch import Applicant
 from kgaudit.helper.schemas import Judgement
-from kgaudit.helper.speculation import Speculator
+from kgaudit.helper.search.speculation import Speculator
+from kgaudit.helper.state import HelperState
 from kgaudit.sampler.graph import Graph
 from kgaudit.sampler.importing.pipeline import import_graph
-from kgaudit.sampler.sampling import Drawn, Sampling
+from kgaudit.sampler.state import Drawn, SamplerState
 from kgaudit.simulator.gold import Gold
 
 SECONDS, SLOWER, ABANDONED, LEASE_SECONDS = 20, 5, 0.1, 300
@@ -39,7 +39,11 @@ class Services:
         names = dict.fromkeys(("audit_id", "graph_id", "graph_name", "fingerprint"), "")
         controls = Controls(plan, "", "", LEASE_SECONDS)
         created = AuditCreated(**names, created_at=0, review=ReviewPolicy(), controls=controls)
-        self.states = {"sampler": Sampling(created, graph), "helper": Desk(created), "collector": Tally(created)}
+        self.states = {
+            "sampler": SamplerState(created, graph),
+            "helper": HelperState(created),
+            "collector": CollectorState(created),
+        }
         self.state = self.states["helper"]
         self.record = self.state.apply
         self.mail, self.committed = deque(), deque(maxlen=0)
@@ -49,7 +53,7 @@ class Services:
         self.states[message.sender].apply(message)
         self.send(message)
 
-    def settle(self, clerk):
+    def settle(self, actions):
         sampling = self.states["sampler"]
         while True:
             for draw in sampling.owed_draws():
@@ -57,7 +61,7 @@ class Services:
                 self.send(sampling.in_words(draw))
             for message in self.states["collector"].news():
                 self.announce(message)
-            clerk.report_outcomes()
+            actions.report_outcomes()
             if not self.mail:
                 return
             while self.mail:
@@ -69,23 +73,23 @@ class Services:
 async def audit(graph, gold, spec, annotators, speculator):
     """The collector's final view. Someone who abandons a lease is replaced by a newcomer."""
     services, dice = Services(graph, make_plan(spec, graph.population)), random.Random(spec.seed)
-    clerk = Clerk(services, speculator)
+    actions = Actions(services, speculator)
     agenda = [(0.0, f"a{number}", None) for number in range(annotators)]
-    services.settle(clerk)
+    services.settle(actions)
     while agenda:
-        clerk.now, name, lease = heapq.heappop(agenda)
+        actions.now, name, lease = heapq.heappop(agenda)
         if lease:
-            clerk.answer(lease.task, name, Judgement(verdict=gold.answer(lease.question)), "trusted")
-            services.settle(clerk)
-        lease = await clerk.lease(Applicant(name, trusted=True))
-        services.settle(clerk)
+            actions.answer(lease.task, name, Judgement(verdict=gold.answer(lease.question)), "trusted")
+            services.settle(actions)
+        lease = await actions.lease(Applicant(name, trusted=True))
+        services.settle(actions)
         if lease and dice.random() < ABANDONED:
-            heapq.heappush(agenda, (clerk.now + SECONDS, f"{name}+", None))
+            heapq.heappush(agenda, (actions.now + SECONDS, f"{name}+", None))
         elif lease:
             pace = SECONDS * (SLOWER if gold.answer(lease.question) == Verdict.INCORRECT else 1)
-            heapq.heappush(agenda, (clerk.now + pace * dice.uniform(0.5, 1.5), name, lease))
+            heapq.heappush(agenda, (actions.now + pace * dice.uniform(0.5, 1.5), name, lease))
         elif services.state.status != "finished":
-            heapq.heappush(agenda, (clerk.now + SECONDS, name, None))
+            heapq.heappush(agenda, (actions.now + SECONDS, name, None))
     speculator.forget("")
     return services.states["collector"].view()
 

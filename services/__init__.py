@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from .client import Client
     from .domain.errors import UserError
     from .domain.inference_graphs import Verdict
-    from .labelling import audit
+    from .python_api import audit
     from .sampler.importing.options import ImportOptions
 
 __all__ = ["Client", "ImportOptions", "UserError", "Verdict", "audit"]
@@ -17,7 +17,7 @@ _HOMES = {
     "ImportOptions": ".sampler.importing.options",
     "UserError": ".domain.errors",
     "Verdict": ".domain.inference_graphs",
-    "audit": ".labelling",
+    "audit": ".python_api",
 }
 
 

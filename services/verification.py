@@ -3,32 +3,32 @@
 import math
 from dataclasses import asdict
 
-from .collector.estimation.ledger import Ledger
+from .collector.estimation.estimation import Estimation
 from .collector.reporting.export import Export
 from .domain.draws import Draw
 from .domain.errors import UserError
 from .domain.estimates import Estimate
 from .domain.messages import Answer
 from .domain.plans import Measure
-from .helper.jury import Jury
+from .helper.voting.answers import Voting
 
 
 def recompute(export: Export) -> dict[Measure, Estimate]:
     plan = export.controls.plan
-    jury, ledger = Jury(export.created), Ledger(plan, export.created.inheritance)
+    voting, estimation = Voting(export.created), Estimation(plan, export.created.inheritance)
     try:
         for step in export.log:
             if isinstance(step, Draw):
-                ledger.add(step)
-                jury.casebook.add(step.key, step.ig)
+                estimation.add(step)
+                voting.inference.add(step.key, step.ig)
             elif isinstance(step, Answer):
-                jury.hear(step)
+                voting.hear(step)
             else:
-                jury.withdraw(step.annotator, step.withdrawn_tasks)
-        for key, outcome in jury.casebook.changes():
-            ledger.settle(key, outcome)
-        spent = plan.spec.budget.used_up(jury.meter.answers, jury.meter.seconds)
-        return {measure: ledger.estimate(measure, spent) for measure in plan.measures}
+                voting.withdraw(step.annotator, step.withdrawn_tasks)
+        for key, outcome in voting.inference.changes():
+            estimation.settle(key, outcome)
+        spent = plan.spec.budget.used_up(voting.meter.answers, voting.meter.seconds)
+        return {measure: estimation.estimate(measure, spent) for measure in plan.measures}
     except LookupError:
         raise UserError("The export's log names a draw, triple or answer that it does not hold.") from None
 

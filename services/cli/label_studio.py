@@ -29,7 +29,7 @@ def label_studio(
     token: Token = None,
 ) -> None:
     """Connect an audit to a Label Studio project. Prints the project's address; the server does the rest."""
-    from ..helper.channels.schemas import ChannelView
+    from ..helper.platforms.schemas import ChannelView
 
     studio = {
         "url": studio_url,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..common.schemas import View
+from ..common.http.schemas import View
 from ..domain.effort import MachineTime
 from ..domain.estimates import Decision, Estimate, Stop
 from ..domain.messages import Status

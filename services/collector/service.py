@@ -6,16 +6,16 @@ from typing import Annotated
 
 from pydantic import TypeAdapter
 
-from ..common.inbox import Inbox
 from ..common.journal import Journal, Turn, events_table
+from ..common.messaging.inbox import Inbox
 from ..common.runtime import Runtime
 from ..domain.errors import NotFound
 from ..domain.messages import BY_TOPIC
-from .tally import CollectorEvent, Tally
+from .state import CollectorEvent, CollectorState
 from .watchers import Feed, Watchers, news
-from .webhooks.courier import Courier
 from .webhooks.endpoints import Endpoints, erase
 from .webhooks.notices import notify
+from .webhooks.sender import WebhookSender
 
 TOPIC = "estimates"
 REFRESH_SECONDS = 5
@@ -27,7 +27,7 @@ events = events_table("collector_events")
 class Collector:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self.journal = Journal(runtime, events, TypeAdapter(Annotated[CollectorEvent, BY_TOPIC]), Tally)
+        self.journal = Journal(runtime, events, TypeAdapter(Annotated[CollectorEvent, BY_TOPIC]), CollectorState)
         self.journal.reactions.append(self._tell)
         self.journal.erasures.append(lambda turn: self._broadcast(turn, ""))
         self.inbox = Inbox(runtime, "collector", self.journal)
@@ -40,13 +40,13 @@ class Collector:
         await self._runtime.bus.listen(TOPIC, self._watchers.hear)
         await self.inbox.start()
         self._runtime.background.every(REFRESH_SECONDS, self._refresh_feeds)
-        Courier(self._runtime, self.endpoints).start()
+        WebhookSender(self._runtime, self.endpoints).start()
 
     async def close(self) -> None:
         pass
 
     @asynccontextmanager
-    async def current(self, audit_id: str) -> AsyncIterator[Turn[Tally]]:
+    async def current(self, audit_id: str) -> AsyncIterator[Turn[CollectorState]]:
         """A turn that counts every answer acknowledged so far."""
         await self.inbox.read(audit_id)
         async with self.journal.turn(audit_id) as turn:
@@ -58,12 +58,12 @@ class Collector:
             await self._refresh(audit_id, feed)
             yield feed
 
-    async def _tell(self, turn: Turn[Tally]) -> None:
+    async def _tell(self, turn: Turn[CollectorState]) -> None:
         for message in turn.state.news():
             turn.announce(message)
         self._broadcast(turn, turn.state.view().model_dump_json())
 
-    def _broadcast(self, turn: Turn[Tally], state: str) -> None:
+    def _broadcast(self, turn: Turn[CollectorState], state: str) -> None:
         turn.committed.append(lambda: self._runtime.bus.broadcast(TOPIC, news(turn.audit_id, turn.version, state)))
 
     async def _refresh(self, audit_id: str, feed: Feed) -> None:

@@ -19,10 +19,10 @@ from sqlalchemy import Column, Integer, String, Table, Text, bindparam, select
 
 from ..domain.errors import Unavailable, UserError
 from ..domain.messages import AuditCreated, Event, Message
-from . import outbox
-from .database import Database, Prepared, Rows, Session, metadata
+from .db.database import Database, Prepared, Rows, Session, metadata
 from .ids import checked, unknown
 from .logs import about_audit
+from .messaging import outbox
 from .runtime import Runtime
 
 KEPT, KEPT_SECONDS = 20, 3600

@@ -8,8 +8,8 @@ from fastapi import Depends
 from starlette.requests import HTTPConnection
 
 from .background import Background
-from .bus import Bus
-from .database import Database
+from .db.database import Database
+from .messaging.bus import Bus
 from .settings import Settings
 
 Check = Callable[[], Awaitable[None]]

@@ -10,10 +10,10 @@ from typing import Any
 from sqlalchemy import Boolean, Column, Double, String, Table, Text, bindparam, select
 
 from ..domain.errors import Forbidden, Unauthenticated
-from .database import Database, Prepared, metadata
+from .db.database import Database, Prepared, metadata
+from .http.schemas import Role
 from .ids import new_id
 from .runtime import Runtime
-from .schemas import Role
 
 tokens = Table(
     "tokens",

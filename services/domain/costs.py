@@ -28,7 +28,7 @@ PRESETS: dict[CostModel, Costs] = {
 }
 
 
-class Meter:
+class CostMeter:
     """Adds up the answers of one audit and their cost."""
 
     def __init__(self, costs: Costs) -> None:

@@ -8,12 +8,12 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from .baselines import Inheritance
 from .cards import MentionCard, RuleCard, TripleCard
 from .draws import Draw, DrawKey
 from .effort import Effort
 from .estimates import Stop
 from .inference_graphs import Outcome
-from .inheritance import Inheritance
 from .plans import Measure, Plan
 from .questions import Question, Reply
 from .review import Authority, ReviewPolicy

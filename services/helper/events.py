@@ -1,4 +1,4 @@
-"""What happens at the helper's desk. These are stored, so a field may be added, with a default, but never changed."""
+"""What happens in the helper. These are stored, so a field may be added, with a default, but never changed."""
 
 from typing import Literal
 
@@ -6,7 +6,7 @@ from ..domain.draws import DrawKey
 from ..domain.effort import MachineTime
 from ..domain.messages import Answer, AuditChanged, EstimateUpdated, Event, IgAnnotated, IgIssued, IgsWanted
 from ..domain.questions import Question
-from .channels.events import CrowdEvent
+from .platforms.events import CrowdEvent
 
 
 class Leased(Event):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from ..domain.draws import DrawKey
 from ..domain.questions import Question
 from .events import Leased
-from .jury import Matter, matter
+from .voting.answers import Matter, matter
 
 HOLD_SECONDS = 15.0
 """How long an inference graph waits for its annotator to come back for its next task."""

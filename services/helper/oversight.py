@@ -9,20 +9,20 @@ from ..domain.errors import NotFound
 from ..domain.inference_graphs import NONE, TripleNode, Verdict
 from ..domain.messages import Answer
 from ..domain.questions import CANNOT_TELL, Question
-from .desk import Desk
-from .jury import Matter, matter
-from .reasoning import explanations
+from .inference import explanations
 from .schemas import Annotator, AskedTask, Conflicts, Grounds, LabelView, PlacementView, Team, Vote
+from .state import HelperState
 from .tasks import as_task, task_id
+from .voting.answers import Matter, matter
 
 
 class Votes:
     """The answers that stand, by the triple or mention that they are about."""
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, state: HelperState) -> None:
+        self._desk = state
         self.on: defaultdict[Matter, list[Answer]] = defaultdict(list)
-        for answer in desk.jury.standing.values():
+        for answer in state.voting.standing.values():
             self.on[matter(answer.question)].append(answer)
 
     def asked(self, matters: Iterable[Matter]) -> list[AskedTask]:
@@ -49,37 +49,37 @@ class Votes:
         )
 
 
-def answers(desk: Desk, annotator: str | None, offset: int, limit: int) -> list[AskedTask]:
-    votes = Votes(desk)
+def answers(state: HelperState, annotator: str | None, offset: int, limit: int) -> list[AskedTask]:
+    votes = Votes(state)
     theirs = (about for about, on in reversed(votes.on.items()) if annotator in {None, *(a.annotator for a in on)})
     return votes.asked(list(theirs)[offset : offset + limit])
 
 
-def conflicts(desk: Desk) -> Conflicts:
-    votes = Votes(desk)
+def conflicts(state: HelperState) -> Conflicts:
+    votes = Votes(state)
     return Conflicts(
-        contradicted=[votes.grounds(conflict.grounds, conflict.rule) for conflict in desk.casebook.conflicts()],
-        disputed=votes.asked(map(matter, desk.review.disputed())),
+        contradicted=[votes.grounds(conflict.grounds, conflict.rule) for conflict in state.inference.conflicts()],
+        disputed=votes.asked(map(matter, state.review.disputed())),
     )
 
 
-def drawn_triple(desk: Desk, triple_id: str) -> tuple[DrawKey, Question]:
-    for key, case in desk.casebook.cases.items():
+def drawn_triple(state: HelperState, triple_id: str) -> tuple[DrawKey, Question]:
+    for key, case in state.inference.cases.items():
         for node in case.ig.triples:
-            if desk.triples[node.triple].id == triple_id:
+            if state.triples[node.triple].id == triple_id:
                 return key, node
     raise NotFound(f"This audit has drawn no triple with the id {triple_id[:64]!r}.")
 
 
-def label(desk: Desk, triple_id: str) -> LabelView:
-    _, node = drawn_triple(desk, triple_id)
+def label(state: HelperState, triple_id: str) -> LabelView:
+    _, node = drawn_triple(state, triple_id)
     assert isinstance(node, TripleNode)
-    votes, found, explanation = Votes(desk), desk.casebook.label(node.triple), desk.casebook.explain(node.triple)
+    votes, found, explanation = Votes(state), state.inference.label(node.triple), state.inference.explain(node.triple)
     grounds = (
         votes.grounds(explanation.grounds) if explanation else Grounds(rules=[], answers=votes.asked([matter(node)]))
     )
     return LabelView(
-        triple=desk.triples[node.triple],
+        triple=state.triples[node.triple],
         verdict=found.verdict if found else None,
         inferred=found is not None and found.rule != NONE,
         rules=grounds.rules,
@@ -87,22 +87,22 @@ def label(desk: Desk, triple_id: str) -> LabelView:
     )
 
 
-def placement(desk: Desk, mention_id: str) -> PlacementView:
-    casebook = desk.casebook
-    mention = next((row for row in casebook.entity_of if desk.mentions[row].id == mention_id), None)
+def placement(state: HelperState, mention_id: str) -> PlacementView:
+    inference = state.inference
+    mention = next((row for row in inference.entity_of if state.mentions[row].id == mention_id), None)
     if mention is None:
         raise NotFound(f"This audit has drawn no mention with the id {mention_id[:64]!r}.")
-    rules, proof = casebook.explain_mention(mention)
-    grounds, leader = Votes(desk).grounds(proof, *rules), casebook.linking(mention).placement(mention)
-    same_as = None if leader is None else desk.mentions.get(leader)
-    return PlacementView(mention=desk.mentions[mention], same_as=same_as, rules=grounds.rules, answers=grounds.answers)
+    rules, proof = inference.explain_mention(mention)
+    grounds, leader = Votes(state).grounds(proof, *rules), inference.linking(mention).placement(mention)
+    same_as = None if leader is None else state.mentions.get(leader)
+    return PlacementView(mention=state.mentions[mention], same_as=same_as, rules=grounds.rules, answers=grounds.answers)
 
 
-def team(desk: Desk) -> Team:
+def team(state: HelperState) -> Team:
     by_annotator: defaultdict[str, list[Answer]] = defaultdict(list)
-    for (_, annotator), answer in desk.jury.standing.items():
+    for (_, annotator), answer in state.voting.standing.items():
         by_annotator[annotator].append(answer)
-    standings = desk.review.standings()
+    standings = state.review.standings()
 
     def record(name: str, given: list[Answer]) -> Annotator:
         standing = standings.get(name)
@@ -111,7 +111,7 @@ def team(desk: Desk) -> Team:
                 "name": name,
                 "trusted": given[-1].authority != "crowd",
                 "answers": len(given),
-                "median_seconds": median(max(0, a.at - desk.leases.tasks[a.task].at) for a in given),
+                "median_seconds": median(max(0, a.at - state.leases.tasks[a.task].at) for a in given),
                 "reliability": standing.reliability if standing and standing.checked else None,
                 "gold_asked": standing.known_answers if standing else 0,
                 "gold_right": standing.known_answers_right if standing else 0,
@@ -119,4 +119,4 @@ def team(desk: Desk) -> Team:
             }
         )
 
-    return Team(annotators=[record(*entry) for entry in by_annotator.items()], agreement=desk.review.agreement())
+    return Team(annotators=[record(*entry) for entry in by_annotator.items()], agreement=state.review.agreement())

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from ..common.schemas import Name, Prose, View
+from ..common.http.schemas import Name, Prose, View
 from ..domain.cards import MentionCard, RuleCard, TripleCard
 from ..domain.inference_graphs import Verdict
 from ..domain.messages import Fault

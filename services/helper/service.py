@@ -9,18 +9,18 @@ from typing import Annotated
 from prometheus_client import Histogram
 from pydantic import TypeAdapter
 
-from ..common.health import until_done
-from ..common.inbox import Inbox
+from ..common.http.health import until_done
 from ..common.journal import Journal, Turn, events_table
+from ..common.messaging.inbox import Inbox
 from ..common.runtime import Runtime
 from ..domain.messages import BY_TOPIC, EstimateUpdated, IgIssued
-from .channels.registry import Channels
-from .clerk import Clerk
-from .desk import Desk
+from .actions import Actions
 from .dispatch import Applicant
 from .events import HelperEvent, Leased
+from .platforms.registry import Channels
 from .schemas import NextTask
-from .speculation import Speculator
+from .search.speculation import Speculator
+from .state import HelperState
 from .tasks import as_task
 
 LINGER_SECONDS = 0.3
@@ -37,11 +37,11 @@ class Helper:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._speculator = Speculator()
-        self.journal = Journal(runtime, events, TypeAdapter(Annotated[HelperEvent, BY_TOPIC]), Desk)
+        self.journal = Journal(runtime, events, TypeAdapter(Annotated[HelperEvent, BY_TOPIC]), HelperState)
         self.journal.reactions.append(self._follow_up)
         self.journal.erasures.append(lambda turn: self._speculator.forget(turn.audit_id))
         self.inbox = Inbox(runtime, "helper", self.journal)
-        self.channels = Channels(runtime, self.journal, self.clerk)
+        self.channels = Channels(runtime, self.journal, self.actions)
 
     async def start(self) -> None:
         self._compiling = self._runtime.background.spawn(self._speculator.warm_up())
@@ -54,39 +54,39 @@ class Helper:
         await self._speculator.close()
 
     @asynccontextmanager
-    async def clerk(self, audit_id: str) -> AsyncIterator[Clerk]:
-        """One turn at an audit's desk. What the clerk does is durable once the block ends."""
+    async def actions(self, audit_id: str) -> AsyncIterator[Actions]:
+        """One turn on an audit. What is done in it is durable once the block ends."""
         async with self.inbox.turn(audit_id) as turn:
-            yield Clerk(turn, self._speculator)
+            yield Actions(turn, self._speculator)
 
     async def next_task(self, audit_id: str, applicant: Applicant) -> NextTask:
         began = time.monotonic()
         await asyncio.shield(self._compiling)
         while True:
-            async with self.clerk(audit_id) as clerk:
-                reply = as_next_task(clerk.desk, applicant.name, await clerk.lease(applicant))
+            async with self.actions(audit_id) as actions:
+                reply = as_next_task(actions.state, applicant.name, await actions.lease(applicant))
             waited = time.monotonic() - began
             if reply.status != "wait" or reply.paused or waited >= LINGER_SECONDS:
                 TASK_WAIT.labels(reply.status).observe(waited)
                 return reply
             await self.journal.changed(audit_id, LINGER_SECONDS - waited, meanwhile=self.inbox.read(audit_id))
 
-    async def _follow_up(self, turn: Turn[Desk]) -> None:
+    async def _follow_up(self, turn: Turn[HelperState]) -> None:
         """A new inference graph may be complete at once, and a new horizon may call for more of them."""
-        clerk = Clerk(turn, self._speculator)
-        clerk.report_outcomes()
+        actions = Actions(turn, self._speculator)
+        actions.report_outcomes()
         if any(isinstance(event, IgIssued | EstimateUpdated) for event in turn.events):
             turn.committed.append(lambda: self._runtime.bus.broadcast(RESTOCKED, turn.audit_id.encode()))
         if any(isinstance(event, EstimateUpdated) for event in turn.events):
-            clerk.restock()
+            actions.restock()
             if turn.state.status == "finished":
                 self._speculator.forget(turn.audit_id)
 
 
-def as_next_task(desk: Desk, annotator: str, lease: Leased | None) -> NextTask:
-    answered = desk.answers_by[annotator]
+def as_next_task(state: HelperState, annotator: str, lease: Leased | None) -> NextTask:
+    answered = state.answers_by[annotator]
     if lease:
-        return NextTask(status="task", task=as_task(desk, lease), answered=answered)
-    if desk.is_over_for(annotator):
-        return NextTask(status="finished", answered=answered, completion_url=desk.crowd.completion_url(annotator))
-    return NextTask(status="wait", paused=desk.status == "paused", answered=answered)
+        return NextTask(status="task", task=as_task(state, lease), answered=answered)
+    if state.is_over_for(annotator):
+        return NextTask(status="finished", answered=answered, completion_url=state.crowd.completion_url(annotator))
+    return NextTask(status="wait", paused=state.status == "paused", answered=answered)

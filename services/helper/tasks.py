@@ -6,15 +6,15 @@ from ..common.ids import unknown
 from ..domain.errors import UserError
 from ..domain.inference_graphs import TripleNode, Verdict
 from ..domain.questions import CANNOT_TELL, NEW_ENTITY, Question, Reply
-from .desk import Desk
 from .events import Leased
 from .schemas import Judgement, MentionTask, Task, TripleTask
+from .state import HelperState
 
 _TASK_ID = re.compile("([0-9a-f]{16})-(0|[1-9][0-9]{0,9})")
 
 
-def task_id(desk: Desk, task: int) -> str:
-    return f"{desk.audit_id}-{task}"
+def task_id(state: HelperState, task: int) -> str:
+    return f"{state.audit_id}-{task}"
 
 
 def parse_task_id(id: str) -> tuple[str, int]:
@@ -24,22 +24,22 @@ def parse_task_id(id: str) -> tuple[str, int]:
     return parts[1], int(parts[2])
 
 
-def lease_numbered(desk: Desk, task: int) -> Leased:
-    if task >= len(desk.leases.tasks):
-        raise unknown("task", task_id(desk, task))
-    return desk.leases.tasks[task]
+def lease_numbered(state: HelperState, task: int) -> Leased:
+    if task >= len(state.leases.tasks):
+        raise unknown("task", task_id(state, task))
+    return state.leases.tasks[task]
 
 
-def as_task(desk: Desk, lease: Leased) -> Task:
+def as_task(state: HelperState, lease: Leased) -> Task:
     """Holds no score, prediction or other answer, and does not show whether it is a second vote or gold."""
-    id, question = task_id(desk, lease.task), lease.question
+    id, question = task_id(state, lease.task), lease.question
     if isinstance(question, TripleNode):
-        return TripleTask(id=id, triple=desk.triples[question.triple])
-    candidates = [desk.mentions[candidate.mention] for candidate in question.candidates]
-    return MentionTask(id=id, mention=desk.mentions[question.node.mention], candidates=candidates)
+        return TripleTask(id=id, triple=state.triples[question.triple])
+    candidates = [state.mentions[candidate.mention] for candidate in question.candidates]
+    return MentionTask(id=id, mention=state.mentions[question.node.mention], candidates=candidates)
 
 
-def as_reply(desk: Desk, question: Question, judgement: Judgement) -> Reply:
+def as_reply(state: HelperState, question: Question, judgement: Judgement) -> Reply:
     if isinstance(question, TripleNode):
         if judgement.verdict is None:
             raise UserError("This task is about a triple: answer it with a `verdict`.")
@@ -51,6 +51,6 @@ def as_reply(desk: Desk, question: Question, judgement: Judgement) -> Reply:
     if judgement.same_as is None:
         return NEW_ENTITY
     for candidate in question.candidates:
-        if desk.mentions[candidate.mention].id == judgement.same_as:
+        if state.mentions[candidate.mention].id == judgement.same_as:
             return candidate.mention
     raise UserError(f"{judgement.same_as[:64]!r} is not one of this task's candidates.")

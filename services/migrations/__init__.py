@@ -11,8 +11,8 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, exc
 
-from ..common.database import Database, metadata
-from ..common.engines import Outage
+from ..common.db.database import Database, metadata
+from ..common.db.engines import Outage
 from ..domain.errors import UserError
 
 LOCK = "migrate"

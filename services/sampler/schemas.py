@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from ..common.schemas import Name, Prose, Role, View
+from ..common.http.schemas import Name, Prose, Role, View
 from ..domain.costs import Costs
 from ..domain.estimates import Stop
 from ..domain.messages import Status

@@ -8,11 +8,11 @@ from typing import Annotated, Literal
 from pydantic import TypeAdapter
 from sqlalchemy import exc, select
 
-from ..common import outbox
-from ..common.health import until_done
+from ..common.http.health import until_done
 from ..common.ids import checked, new_id, unknown
-from ..common.inbox import Inbox
 from ..common.journal import Journal, Turn
+from ..common.messaging import outbox
+from ..common.messaging.inbox import Inbox
 from ..common.runtime import Runtime
 from ..common.tokens import tokens
 from ..domain.errors import Conflict, UserError
@@ -21,9 +21,9 @@ from ..domain.messages import BY_TOPIC, AuditChanged, AuditCreated, AuditDeleted
 from ..domain.plans import Plan, make_plan
 from . import tables
 from .graph import Graph
-from .library import Library
-from .sampling import Drawn, SamplerEvent, Sampling
+from .graph_store import GraphStore
 from .schemas import AuditChange, AuditView, Forecast, NewAudit
+from .state import Drawn, SamplerEvent, SamplerState
 from .tables import audits
 from .warm_up import warm_up
 
@@ -31,12 +31,12 @@ from .warm_up import warm_up
 class Sampler:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self.library = Library(runtime)
+        self.graphs = GraphStore(runtime)
         self.journal = Journal(
             runtime,
             tables.events,
             TypeAdapter(Annotated[SamplerEvent, BY_TOPIC]),
-            lambda created: Sampling(created, self.library.open(created.graph_id)),
+            lambda created: SamplerState(created, self.graphs.open(created.graph_id)),
         )
         self.journal.reactions += [_issue_draws, _update_listing]
         self.inbox = Inbox(runtime, "sampler", self.journal)
@@ -44,7 +44,7 @@ class Sampler:
     async def start(self) -> None:
         compiling = self._runtime.background.spawn(asyncio.to_thread(warm_up))
         self._runtime.checks["sampling kernels"] = until_done(compiling, "compiling")
-        await self.library.start()
+        await self.graphs.start()
         await self.inbox.start()
 
     async def close(self) -> None:
@@ -59,7 +59,7 @@ class Sampler:
 
     async def create(self, request: NewAudit) -> AuditView:
         graph_name, plan = await self._plan(request)
-        graph = self.library.open(request.graph_id)
+        graph = self.graphs.open(request.graph_id)
         created = AuditCreated(
             audit_id=new_id(),
             created_at=time.time(),
@@ -121,8 +121,8 @@ class Sampler:
         await outbox.delivered(self._runtime.database, audit_id)
 
     async def _plan(self, request: NewAudit) -> tuple[str, Plan]:
-        listed = await self.library.ready(request.graph_id)
-        graph = await asyncio.to_thread(self.library.open, listed.id)
+        listed = await self.graphs.ready(request.graph_id)
+        graph = await asyncio.to_thread(self.graphs.open, listed.id)
         return listed.name, make_plan(request.spec, graph.population)
 
     async def _once_known(self, audit_id: str) -> AuditView:
@@ -131,7 +131,7 @@ class Sampler:
         return await self.get(audit_id)
 
 
-async def _issue_draws(turn: Turn[Sampling]) -> None:
+async def _issue_draws(turn: Turn[SamplerState]) -> None:
     def issue() -> None:
         for draw in turn.state.owed_draws():
             turn.record(Drawn(draw=draw))
@@ -141,23 +141,23 @@ async def _issue_draws(turn: Turn[Sampling]) -> None:
         await asyncio.to_thread(issue)
 
 
-async def _update_listing(turn: Turn[Sampling]) -> None:
+async def _update_listing(turn: Turn[SamplerState]) -> None:
     if any(event.topic.startswith("audit.") for event in turn.events):
         listed = audits.update().where(audits.c.id == turn.audit_id)
         turn.session.write(listed.values(view=_view(turn.state).model_dump_json()))
 
 
-def _as_heir(created: AuditCreated, graph: Graph, earlier: Sampling) -> AuditCreated:
+def _as_heir(created: AuditCreated, graph: Graph, earlier: SamplerState) -> AuditCreated:
     inheritance = earlier.bequeath(graph, created.controls.plan)
     mentions = {node.mention: graph.mention_card(node.mention) for node, _ in inheritance.placed}
     heir = {"baseline": earlier.created.audit_id, "inheritance": inheritance, "mentions": mentions}
     return created.model_copy(update=heir)
 
 
-def _changeable(sampling: Sampling) -> Controls:
-    if sampling.controls.state == "cancelled":
+def _changeable(state: SamplerState) -> Controls:
+    if state.controls.state == "cancelled":
         raise Conflict("The audit was cancelled.")
-    return sampling.controls
+    return state.controls
 
 
 def _replanned(plan: Plan, change: AuditChange) -> Plan:
@@ -168,13 +168,13 @@ def _replanned(plan: Plan, change: AuditChange) -> Plan:
     return changed
 
 
-def _view(sampling: Sampling) -> AuditView:
-    created, controls, plan = sampling.created, sampling.controls, sampling.controls.plan
+def _view(state: SamplerState) -> AuditView:
+    created, controls, plan = state.created, state.controls, state.controls.plan
     return AuditView.model_validate(
         {
             "id": created.audit_id,
-            "status": status(controls, sampling.stopped_by is not None),
-            "stopped_by": sampling.stopped_by,
+            "status": status(controls, state.stopped_by is not None),
+            "stopped_by": state.stopped_by,
             **{
                 name: getattr(created, name)
                 for name in ("created_at", "graph_id", "graph_name", "fingerprint", "baseline", "review")

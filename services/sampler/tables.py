@@ -1,6 +1,6 @@
 from sqlalchemy import Column, Double, ForeignKey, String, Table, Text
 
-from ..common.database import metadata
+from ..common.db.database import metadata
 from ..common.journal import events_table
 
 graphs = Table(

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from ..collector.schemas import EstimateView
-from ..common.problems import Problem
+from ..common.http.problems import Problem
 from ..domain.messages import AnyMessage
 from ..sampler.importing.options import ImportOptions
 

@@ -10,12 +10,12 @@ from fastapi.middleware.cors import CORSMiddleware
 
 from ..collector.routes import ROUTERS as COLLECTOR_ROUTERS
 from ..collector.service import Collector
-from ..common import health
-from ..common.bus import Bus, LocalBus
-from ..common.database import Database
-from ..common.limits import BodyLimit
-from ..common.nats_bus import NatsBus
-from ..common.problems import install_problems
+from ..common.db.database import Database
+from ..common.http import health
+from ..common.http.limits import BodyLimit
+from ..common.http.problems import install_problems
+from ..common.messaging.bus import Bus, LocalBus
+from ..common.messaging.nats_bus import NatsBus
 from ..common.runtime import Runtime, Service
 from ..common.settings import Settings
 from ..console.serving import install_console

@@ -20,8 +20,8 @@ from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy import Connection, MetaData, Table, exc, func, select, tuple_
 
 from .. import migrations
-from ..common.database import Database, metadata
-from ..common.engines import Outage, outages
+from ..common.db.database import Database, metadata
+from ..common.db.engines import Outage, outages
 from ..common.settings import Settings
 from ..domain.errors import UserError
 from ..sampler.columns import flush

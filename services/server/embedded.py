@@ -45,7 +45,7 @@ class Embedded:
         memo = self.data / "imported" / _signature(paths, options)
         with suppress(FileNotFoundError, NotFound):
             return self.client.imported(memo.read_text())
-        adding = self._sampler.library.add(new_id(), paths[0].resolve().name, paths, options)
+        adding = self._sampler.graphs.add(new_id(), paths[0].resolve().name, paths, options)
         graph = self.client.imported(asyncio.run_coroutine_threadsafe(adding, self._loop).result().id, progress)
         for earlier in self.client.graphs():
             same_name = earlier.id != graph.id and (earlier.name, earlier.status) == (graph.name, "ready")
@@ -70,7 +70,7 @@ class Embedded:
         return self.client.start_audit(**given), True
 
     def opened(self, graph_id: str) -> Graph:
-        return self._sampler.library.open(graph_id)
+        return self._sampler.graphs.open(graph_id)
 
 
 @contextmanager

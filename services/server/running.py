@@ -13,7 +13,7 @@ from pathlib import Path
 import uvicorn
 from fastapi import FastAPI
 
-from ..common.database import Database
+from ..common.db.database import Database
 from ..common.settings import Settings
 from ..common.tokens import first_admin_token
 from ..domain.errors import UserError

@@ -3,17 +3,17 @@
 from collections import deque
 from collections.abc import Callable
 
-from ..collector.estimation.ledger import Ledger
-from ..domain.costs import Meter
+from ..collector.estimation.estimation import Estimation
+from ..domain.baselines import Inheritance
+from ..domain.costs import CostMeter
 from ..domain.draws import Draw, DrawKey
 from ..domain.estimates import Estimate
-from ..domain.inheritance import Inheritance
 from ..domain.plans import DRAWS_AHEAD, Measure, Plan
 from ..domain.questions import Question, Reply
-from ..helper.reasoning.casebook import Casebook
-from ..helper.reasoning.search import choose, choose_at_random
+from ..helper.inference.graphs import Inference
+from ..helper.search.order import choose, choose_at_random
 from ..sampler.designs.choice import make_design
-from ..sampler.designs.succession import Earlier, inherit
+from ..sampler.designs.reaudit.baseline import Earlier, inherit
 from ..sampler.graph import Graph
 
 Annotator = Callable[[Question], Reply]
@@ -29,11 +29,11 @@ class LocalAudit:
     ) -> None:
         self._graph, self._inheritance = graph, inheritance
         self.plan = plan
-        self.meter = Meter(plan.costs)
-        self.ledger = Ledger(plan, inheritance)
-        self.casebook = Casebook(plan)
+        self.meter = CostMeter(plan.costs)
+        self.estimation = Estimation(plan, inheritance)
+        self.inference = Inference(plan)
         for question, reply in inheritance.answers() if inheritance else ():
-            self.casebook.decide(question, reply)
+            self.inference.decide(question, reply)
         self.draws: dict[DrawKey, Draw] = {}
         self._choose, self._rollouts = (choose_at_random, 0) if rollouts is None else (choose, rollouts)
         self._designs = {measure: make_design(graph, plan, measure, inheritance) for measure in plan.measures}
@@ -44,17 +44,17 @@ class LocalAudit:
         turns = deque(self.plan.measures)
         while turns and not self._out_of_budget():
             measure = turns.popleft()
-            if not self.ledger.done(measure) and (waiting := self._top_up(measure)):
+            if not self.estimation.done(measure) and (waiting := self._top_up(measure)):
                 self._annotate(waiting.popleft(), annotator)
                 turns.append(measure)
         return self.estimates()
 
     def estimates(self) -> dict[Measure, Estimate]:
-        return {measure: self.ledger.estimate(measure, self._out_of_budget()) for measure in self.plan.measures}
+        return {measure: self.estimation.estimate(measure, self._out_of_budget()) for measure in self.plan.measures}
 
     def followed_by(self, graph: Graph, plan: Plan) -> "LocalAudit":
         """A re-audit of a new version of the graph."""
-        outcomes = {key: self.casebook.outcome(key) for key in self.draws}
+        outcomes = {key: self.inference.outcome(key) for key in self.draws}
         earlier = Earlier(self._graph, self.plan, self._inheritance, self.draws, outcomes)
         rollouts = None if self._choose is choose_at_random else self._rollouts
         return LocalAudit(graph, plan, rollouts, inherit(graph, plan, earlier))
@@ -64,21 +64,21 @@ class LocalAudit:
         while len(waiting) <= DRAWS_AHEAD and (draw := design.propose()):
             design.record(draw)
             self.draws[draw.key] = draw
-            self.ledger.add(draw)
-            self.casebook.add(draw.key, draw.ig)
+            self.estimation.add(draw)
+            self.inference.add(draw.key, draw.ig)
             waiting.append(draw.key)
         return waiting
 
     def _annotate(self, key: DrawKey, annotator: Annotator) -> None:
-        casebook, meter = self.casebook, self.meter
-        while casebook.outcome(key) is None and not self._out_of_budget():
-            question = self._choose(casebook, key, meter, "", self._rollouts, self.plan.seed + meter.answers)
+        inference, meter = self.inference, self.meter
+        while inference.outcome(key) is None and not self._out_of_budget():
+            question = self._choose(inference, key, meter, "", self._rollouts, self.plan.seed + meter.answers)
             assert question is not None
             reply = annotator(question)
             meter.charge(question, reply)
-            casebook.decide(question, reply)
-        for changed, outcome in casebook.changes():
-            self.ledger.settle(changed, outcome)
+            inference.decide(question, reply)
+        for changed, outcome in inference.changes():
+            self.estimation.settle(changed, outcome)
             self._designs[changed.measure].learn(self.draws[changed], outcome)
 
     def _out_of_budget(self) -> bool:

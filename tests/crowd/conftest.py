@@ -1,7 +1,7 @@
 import pytest
 
-from kgaudit.collector.webhooks import courier
-from kgaudit.helper.channels.label_studio import poller
+from kgaudit.collector.webhooks import sender as courier
+from kgaudit.helper.platforms.label_studio import poller
 from tests.crowd import mock_studio
 from tests.crowd.outside import listening
 from tests.crowd.studio import EMAILS, Studio

@@ -60,8 +60,8 @@ class Project:
     async def original(self, remote):
         """The task as the server has it. It names the rows by which the oracle knows the truth."""
         audit_id, number = parse_task_id(remote["data"]["kgaudit_task"])
-        async with self.api.app.state.helper.clerk(audit_id) as clerk:
-            return as_task(clerk.desk, clerk.desk.leases.tasks[number]).model_dump()
+        async with self.api.app.state.helper.actions(audit_id) as actions:
+            return as_task(actions.state, actions.state.leases.tasks[number]).model_dump()
 
     async def triple(self, remote):
         return (await self.original(remote))["triple"]["id"]

@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 
 from kgaudit.cli.main import app
 from kgaudit.domain.cards import MentionCard, Passage, Span
-from kgaudit.helper.channels.label_studio import api as studio_api
-from kgaudit.helper.channels.label_studio.layout import task_data
+from kgaudit.helper.platforms.label_studio import api as studio_api
+from kgaudit.helper.platforms.label_studio.layout import task_data
 from kgaudit.helper.schemas import MentionTask
 from tests.crowd.outside import votes
 from tests.crowd.real_studio import real_studio

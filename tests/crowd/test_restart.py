@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from kgaudit.helper.channels.registry import Channels
-from kgaudit.helper.channels.tables import projects
+from kgaudit.helper.platforms.registry import Channels
+from kgaudit.helper.platforms.tables import projects
 from tests.crowd.outside import Platform, Receiver, count_rows, listening, report, votes
 from tests.harness import all_correct, plain_graph, serving
 from tests.scaled.parts import eventually

@@ -5,9 +5,9 @@ from ipaddress import ip_address
 import httpx
 import pytest
 
-from kgaudit.common import targets
+from kgaudit.common.http import targets
+from kgaudit.common.http.targets import BadTarget, guarded_client, is_public, vetted
 from kgaudit.common.settings import Settings
-from kgaudit.common.targets import BadTarget, guarded_client, is_public, vetted
 from tests.crowd.outside import Receiver, listening
 
 PRIVATE = """

@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from kgaudit.common.signatures import Keys
-from kgaudit.helper.channels import reports as inbox
-from kgaudit.helper.channels.tables import channels, reports
+from kgaudit.common.http.signatures import Keys
+from kgaudit.helper.platforms import reports as inbox
+from kgaudit.helper.platforms.tables import channels, reports
 from tests.crowd.outside import Platform, count_rows, report, votes
 from tests.harness import Oracle, all_correct
 

@@ -8,7 +8,7 @@ from prometheus_client import REGISTRY
 from standardwebhooks import Webhook, WebhookVerificationError
 from starlette.responses import Response
 
-from kgaudit.collector.webhooks import courier
+from kgaudit.collector.webhooks import sender as courier
 from kgaudit.collector.webhooks.tables import deliveries, webhooks
 from tests.crowd.outside import Receiver, count_rows, listening
 from tests.harness import all_correct

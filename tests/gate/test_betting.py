@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from kgaudit.collector.estimation.betting import Bets, as_plain_sample
-from kgaudit.collector.estimation.tally import Reading, Stake
+from kgaudit.collector.estimation.estimator import Reading, Stake
+from kgaudit.collector.estimation.stopping.betting import Bets, as_plain_sample
 
 RIGHT, WRONG = Stake(1.0, 1.0), Stake(0.0, 1.0)
 

@@ -7,9 +7,9 @@ import pytest
 from benchmarks.linking import POPULATIONS, mention_rows
 from kgaudit.domain.plans import Budget
 from kgaudit.domain.questions import CANNOT_TELL
-from kgaudit.sampler.designs import linking_frame
 from kgaudit.sampler.designs.choice import make_design
-from kgaudit.sampler.designs.linking import ascending
+from kgaudit.sampler.designs.linking import frame as linking_frame
+from kgaudit.sampler.designs.linking.design import ascending
 from tests.linking.audits import audited, imported, plan_for, simulated
 
 TINY = [[0, 0, 1], [0, 0], [0], [0, 1, 0, 1, 0]]
@@ -99,7 +99,7 @@ def test_replaying_draws_and_outcomes_restores_the_design(hubs):
         design.record(draw)
     for draw in reversed(history):
         design.learn(draw, None)
-        design.learn(draw, audit.casebook.outcome(draw.key))
+        design.learn(draw, audit.inference.outcome(draw.key))
     proposed = design.propose()
     assert (proposed.key, proposed.visit, proposed.ig.mentions[0]) == (latest.key, latest.visit, latest.ig.mentions[0])
 

@@ -3,7 +3,7 @@ from statistics import fmean, pvariance
 
 import pytest
 
-from kgaudit.collector.estimation.purity import Purity
+from kgaudit.collector.estimation.linking.purity import Purity
 from kgaudit.domain.inference_graphs import NONE
 
 ENTITIES = [[0, 0, 0, 0, 0, 0, 0, 1], [0, 0, 0, 1, 1, 1, 2, 2], [0, 0, 0, 0, 1, 1, 2, 3]]

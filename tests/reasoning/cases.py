@@ -3,22 +3,22 @@
 import random
 from dataclasses import dataclass
 
-from kgaudit.domain.costs import Meter
+from kgaudit.domain.costs import CostMeter
 from kgaudit.domain.draws import DrawKey
 from kgaudit.domain.inference_graphs import InferenceGraph, MentionNode, RuleInstance, TripleNode, Verdict
 from kgaudit.domain.plans import AuditSpec, Population, make_plan
 from kgaudit.domain.questions import NEW_ENTITY
-from kgaudit.helper.reasoning.casebook import Casebook
+from kgaudit.helper.inference.graphs import Inference
 
 KEY = DrawKey("triples", 0)
 YES, NO, UNSURE = Verdict.CORRECT, Verdict.INCORRECT, Verdict.UNSURE
 
 
-def casebook_of(*igs, cost_model="text"):
-    casebook = Casebook(make_plan(AuditSpec(cost_model=cost_model, seed=0), Population(1, 2, 2, 1, True)))
+def inference_of(*igs, cost_model="text"):
+    inference = Inference(make_plan(AuditSpec(cost_model=cost_model, seed=0), Population(1, 2, 2, 1, True)))
     for number, ig in enumerate(igs):
-        casebook.add(DrawKey("triples", number), ig)
-    return casebook
+        inference.add(DrawKey("triples", number), ig)
+    return inference
 
 
 def triple(number, prediction=0.5, source=-1, scored=True):
@@ -89,11 +89,11 @@ def random_case(rng: random.Random, *shape, **options):
 
 
 def annotate(ig, world, chooser, rollouts=0, cost_model="text"):
-    """Answer a case to its end. Returns the casebook and the meter."""
-    casebook = casebook_of(ig, cost_model=cost_model)
-    meter = Meter(casebook.plan.costs)
-    while question := chooser(casebook, KEY, meter, "", rollouts, meter.answers):
+    """Answer a case to its end. Returns the inference and the meter."""
+    inference = inference_of(ig, cost_model=cost_model)
+    meter = CostMeter(inference.plan.costs)
+    while question := chooser(inference, KEY, meter, "", rollouts, meter.answers):
         reply = world.reply(question)
         meter.charge(question, reply)
-        casebook.decide(question, reply)
-    return casebook, meter
+        inference.decide(question, reply)
+    return inference, meter

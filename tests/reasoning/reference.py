@@ -5,8 +5,8 @@ import math
 from collections import Counter, defaultdict
 from statistics import fmean
 
-from kgaudit.domain.costs import Meter
-from tests.reasoning.cases import KEY, World, casebook_of
+from kgaudit.domain.costs import CostMeter
+from tests.reasoning.cases import KEY, World, inference_of
 
 
 def partitions(items):
@@ -51,39 +51,39 @@ def closure(instances, known, same=lambda a, b: False):
 
 
 class Orders:
-    """Exact expected costs for one small case, from the real casebook and meter and a table of all worlds."""
+    """Exact expected costs for one small case, from the real inference and meter and a table of all worlds."""
 
     def __init__(self, ig, cost_model="text"):
         self.ig, self.cost_model = ig, cost_model
-        self.costs = casebook_of(cost_model=cost_model).plan.costs
+        self.costs = inference_of(cost_model=cost_model).plan.costs
         self.worlds = list(worlds(ig))
 
     def optimum(self):
-        def every_question(casebook, meter):
-            return filter(None, (casebook.question(KEY, node) for node in self.ig.triples + self.ig.mentions))
+        def every_question(inference, meter):
+            return filter(None, (inference.question(KEY, node) for node in self.ig.triples + self.ig.mentions))
 
         return self._expect(every_question, min, (), self.worlds, {})
 
     def cost(self, chooser, rollouts):
-        def its_choice(casebook, meter):
-            return [chooser(casebook, KEY, meter, "", rollouts, 0)]
+        def its_choice(inference, meter):
+            return [chooser(inference, KEY, meter, "", rollouts, 0)]
 
         return self._expect(its_choice, min, (), self.worlds, {})
 
     def random_order(self):
-        return self._expect(lambda casebook, meter: casebook.questions(KEY), fmean, (), self.worlds, {})
+        return self._expect(lambda inference, meter: inference.questions(KEY), fmean, (), self.worlds, {})
 
     def _expect(self, options, combine, history, possible, memo):
         """The expected seconds of the whole case, given the answers so far."""
-        meter = Meter(self.costs)
+        meter = CostMeter(self.costs)
         for question, reply in history:
             meter.charge(question, reply)
         state = frozenset(history), meter.last_source.get("")
         if state not in memo:
-            casebook, costs = casebook_of(self.ig, cost_model=self.cost_model), []
+            inference, costs = inference_of(self.ig, cost_model=self.cost_model), []
             for question, reply in history:
-                casebook.decide(question, reply)
-            for question in () if casebook.outcome(KEY) else options(casebook, meter):
+                inference.decide(question, reply)
+            for question in () if inference.outcome(KEY) else options(inference, meter):
                 split = defaultdict(list)
                 for row in possible:
                     split[row[0].reply(question)].append(row)

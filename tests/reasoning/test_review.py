@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from kgaudit.domain.inference_graphs import NONE, MentionNode
 from kgaudit.domain.questions import CANNOT_TELL, NEW_ENTITY, MentionQuestion
 from kgaudit.domain.review import ReviewPolicy
-from kgaudit.helper.reasoning.review import Review
+from kgaudit.helper.voting.review import Review
 from tests.reasoning.cases import NO, UNSURE, YES, triple
 
 Q = triple(0)

@@ -3,19 +3,19 @@ from statistics import fmean
 
 import pytest
 
-from kgaudit.domain.costs import Meter
+from kgaudit.domain.costs import CostMeter
 from kgaudit.domain.inference_graphs import NONE, InferenceGraph, MentionNode, TripleNode, Verdict
-from kgaudit.helper.reasoning import kernels
-from kgaudit.helper.reasoning.position import Position, live_clauses
-from kgaudit.helper.reasoning.search import choose, choose_at_random
-from kgaudit.helper.reasoning.tree import Tree, replies
+from kgaudit.helper.search import mcts as kernels
+from kgaudit.helper.search.order import choose, choose_at_random
+from kgaudit.helper.search.position import Position, live_clauses
+from kgaudit.helper.search.tree import Tree, replies
 from tests.reasoning.cases import (
     KEY,
     YES,
     World,
     annotate,
-    casebook_of,
     implies,
+    inference_of,
     random_case,
     random_ig,
     rivals,
@@ -25,15 +25,15 @@ from tests.reasoning.reference import Orders, closure, worlds
 
 
 def opening(ig, cost_model="text"):
-    casebook = casebook_of(ig, cost_model=cost_model)
-    meter = Meter(casebook.plan.costs)
-    clauses = live_clauses(casebook, KEY)
-    return casebook, meter, Position(casebook, KEY, meter, NONE, clauses) if clauses else None
+    inference = inference_of(ig, cost_model=cost_model)
+    meter = CostMeter(inference.plan.costs)
+    clauses = live_clauses(inference, KEY)
+    return inference, meter, Position(inference, KEY, meter, NONE, clauses) if clauses else None
 
 
 def first_question(ig):
-    casebook, meter, _ = opening(ig)
-    return choose(casebook, KEY, meter, "", 5000, 0)
+    inference, meter, _ = opening(ig)
+    return choose(inference, KEY, meter, "", 5000, 0)
 
 
 def open_tasks(position, state):
@@ -58,8 +58,8 @@ def test_a_link_that_is_not_scored_is_confirmed_only_if_it_saves_enough(conclusi
     mentions = (MentionNode(0, 0, NONE, scored=False), MentionNode(1, 0, NONE, scored=False))
     instances = tuple(implies(0, n + 1, links=((0, 1),)) for n in range(conclusions))
     ig = InferenceGraph(tuple(triple(n, 0.99) for n in range(conclusions + 1)), mentions, instances)
-    casebook, meter = annotate(ig, World(dict.fromkeys(range(21), True), {0: 0, 1: 0}), choose, 20_000)
-    assert (casebook.inferred, meter.answers) == (conclusions * asked, 2)
+    inference, meter = annotate(ig, World(dict.fromkeys(range(21), True), {0: 0, 1: 0}), choose, 20_000)
+    assert (inference.inferred, meter.answers) == (conclusions * asked, 2)
 
 
 def test_without_rules_each_source_is_read_once():
@@ -86,26 +86,26 @@ def test_the_kernels_closure_equals_the_reference():
 
 
 @pytest.mark.parametrize("cost_model", ["text", "entity"])
-def test_the_kernel_foresees_the_casebook_and_the_meter(cost_model):
+def test_the_kernel_foresees_the_inference_and_the_meter(cost_model):
     rng, steps = random.Random(1), 0
     for _ in range(300):
         ig, world = random_case(rng, 6, (3, 3), rules=7)
-        casebook, meter, position = opening(ig, cost_model)
+        inference, meter, position = opening(ig, cost_model)
         while position:
             task = rng.randrange(len(position.tasks))
-            question = casebook.question(KEY, position.tasks[task])
+            question = inference.question(KEY, position.tasks[task])
             reply, before = world.reply(question), meter.seconds
             code = position.code(task, reply)
             state, seconds = kernels.answer(position.problem, position.root, task, code)
             assert (code, state) in [(code, after) for code, _, after in replies(position, task)]
             meter.charge(question, reply)
-            casebook.decide(question, reply)
+            inference.decide(question, reply)
             assert seconds == pytest.approx(meter.seconds - before)
             foreseen = [position.tasks[task] for task in open_tasks(position, state)]
-            assert {n for n in foreseen if isinstance(n, TripleNode)} == set(casebook.questions(KEY)) & set(ig.triples)
-            assert len(foreseen) == len(casebook.questions(KEY))
-            clauses, steps = live_clauses(casebook, KEY), steps + 1
-            position = clauses and Position(casebook, KEY, meter, meter.last_source[""], clauses)
+            assert {n for n in foreseen if isinstance(n, TripleNode)} == set(inference.questions(KEY)) & set(ig.triples)
+            assert len(foreseen) == len(inference.questions(KEY))
+            clauses, steps = live_clauses(inference, KEY), steps + 1
+            position = clauses and Position(inference, KEY, meter, meter.last_source[""], clauses)
     assert steps > 1000
 
 
@@ -163,15 +163,15 @@ def test_cases_too_large_for_the_masks_end_with_true_labels(chooser, shape):
 def test_an_open_case_always_has_a_question_whatever_people_answer():
     rng = random.Random(7)
     for _ in range(300):
-        casebook, meter, _ = opening(random_ig(rng, 6, (4, 3), rules=8, context=rng.choice([0.1, 0.6])))
+        inference, meter, _ = opening(random_ig(rng, 6, (4, 3), rules=8, context=rng.choice([0.1, 0.6])))
         asked = []
-        while question := choose(casebook, KEY, meter, "", 30, 0):
-            assert casebook.reply(question) is None
+        while question := choose(inference, KEY, meter, "", 30, 0):
+            assert inference.reply(question) is None
             if isinstance(question, TripleNode):
-                casebook.decide(question, rng.choice(list(Verdict)))
+                inference.decide(question, rng.choice(list(Verdict)))
             else:
-                casebook.decide(question, rng.choice([-2, -1, *(node.mention for node in question.candidates)]))
+                inference.decide(question, rng.choice([-2, -1, *(node.mention for node in question.candidates)]))
             asked.append(question)
             if rng.random() < 0.2:
-                casebook.withdraw(rng.choice(asked))
-        assert casebook.outcome(KEY)
+                inference.withdraw(rng.choice(asked))
+        assert inference.outcome(KEY)

@@ -8,12 +8,12 @@ from pydantic import TypeAdapter
 from benchmarks.reaudit import follow
 from benchmarks.versions import replaced
 from kgaudit import example
+from kgaudit.domain.baselines import ADDED, Inheritance
 from kgaudit.domain.inference_graphs import Verdict
-from kgaudit.domain.inheritance import ADDED, Inheritance
 from kgaudit.domain.plans import AuditSpec, Budget
 from kgaudit.sampler.designs.choice import make_design
-from kgaudit.sampler.designs.subgraph import Subgraph
-from kgaudit.sampler.designs.succession import Earlier, inherit
+from kgaudit.sampler.designs.reaudit.baseline import Earlier, inherit
+from kgaudit.sampler.designs.reaudit.subgraph import Subgraph
 from kgaudit.sampler.graph import Graph
 from kgaudit.sampler.importing.pipeline import import_graph
 from kgaudit.simulator.loop import LocalAudit
@@ -38,7 +38,7 @@ def chain(tmp_path_factory, first):
 
 
 def inheritance_of(audit, graph, new_graph):
-    outcomes = {key: audit.casebook.outcome(key) for key in audit.draws}
+    outcomes = {key: audit.inference.outcome(key) for key in audit.draws}
     return inherit(new_graph, plan_for(new_graph), Earlier(graph, audit.plan, None, audit.draws, outcomes))
 
 
@@ -77,7 +77,7 @@ def test_nothing_is_asked_twice(chain, design):
 
 def test_deleting_the_errors_that_were_found_does_not_flatter_the_rest(tmp_path_factory, first):
     earlier, before, _ = audited(*first)
-    found_wrong = {triple for triple, label in earlier.casebook.labels.items() if label.verdict == Verdict.INCORRECT}
+    found_wrong = {triple for triple, label in earlier.inference.labels.items() if label.verdict == Verdict.INCORRECT}
     weeded = imported(tmp_path_factory, [row for at, row in enumerate(ROWS) if at not in found_wrong])
     _, found, truth = audited(*weeded, earlier)
     assert found.estimate - truth == pytest.approx(before.estimate - 0.8, abs=0.01)
@@ -149,7 +149,7 @@ def test_replaying_restores_the_design(chain):
     design = make_design(graph, plan, "triples", inheritance)
     for draw in audit.draws.values():
         design.record(draw)
-        design.learn(draw, audit.casebook.outcome(draw.key))
+        design.learn(draw, audit.inference.outcome(draw.key))
     following = design.propose()
     assert len({draw.part for draw in audit.draws.values()}) == 2
     assert following.key.number == len(audit.draws)

@@ -4,7 +4,7 @@ import pytest
 
 from deploy.processes import Nats, Postgres
 from deploy.stack import scratch_folder
-from kgaudit.common.database import Database
+from kgaudit.common.db.database import Database
 from kgaudit.migrations import migrate
 from tests.scaled.parts import new_database
 

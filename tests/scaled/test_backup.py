@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import select
 
 from kgaudit import migrations
-from kgaudit.common.database import Database
+from kgaudit.common.db.database import Database
 from kgaudit.common.settings import Settings
 from kgaudit.domain.errors import UserError
 from kgaudit.sampler.tables import graphs

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import pytest
 
-from kgaudit.common.bus import LocalBus
 from kgaudit.common.ids import new_id
-from kgaudit.common.nats_bus import NatsBus
+from kgaudit.common.messaging.bus import LocalBus
+from kgaudit.common.messaging.nats_bus import NatsBus
 from kgaudit.domain.errors import Unavailable, UserError
 from tests.scaled.parts import eventually, frozen
 

@@ -9,12 +9,13 @@ import pytest
 from sqlalchemy import select
 
 from kgaudit.collector.service import events
-from kgaudit.common import inbox, journal, outbox
-from kgaudit.common.bus import LocalBus
-from kgaudit.common.engines import Outage
-from kgaudit.common.inbox import Inbox
+from kgaudit.common import journal
+from kgaudit.common.db.engines import Outage
+from kgaudit.common.db.pool import Link
 from kgaudit.common.journal import Journal
-from kgaudit.common.links import Link
+from kgaudit.common.messaging import inbox, outbox
+from kgaudit.common.messaging.bus import LocalBus
+from kgaudit.common.messaging.inbox import Inbox
 from kgaudit.common.runtime import Runtime
 from kgaudit.common.settings import Settings
 from kgaudit.domain.errors import NotFound, Unavailable

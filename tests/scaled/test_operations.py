@@ -15,10 +15,11 @@ from websockets.exceptions import ConnectionClosed
 from deploy.processes import HOST, Service
 from kgaudit.collector import service as collector
 from kgaudit.collector import watchers
-from kgaudit.common import inbox, journal
-from kgaudit.common.database import Database
+from kgaudit.common import journal
+from kgaudit.common.db.database import Database
 from kgaudit.common.logs import JsonLines, about_audit
-from kgaudit.common.outbox import outbox
+from kgaudit.common.messaging import inbox
+from kgaudit.common.messaging.outbox import outbox
 from kgaudit.common.settings import Settings
 from kgaudit.domain.errors import UserError
 from kgaudit.server.running import running
@@ -66,7 +67,7 @@ async def test_an_audit_that_leaves_memory_needs_no_garbage_collection(api, exam
     monkeypatch.setattr(journal, "KEPT_SECONDS", -1)
     monkeypatch.setattr(journal, "IDLE_SECONDS", -1)
     async with service.journal.turn(audit) as turn:
-        parts = [weakref.ref(turn.state), *([weakref.ref(turn.state.casebook)] if name == "helper" else [])]
+        parts = [weakref.ref(turn.state), *([weakref.ref(turn.state.inference)] if name == "helper" else [])]
     del turn
 
     async def freed():
@@ -87,7 +88,7 @@ async def test_one_service_alone_needs_the_shared_database_and_bus(tmp_path):
 
 
 async def test_a_dead_letter_is_shown_lets_the_audit_go_on_and_can_be_retried(api, plain_id, monkeypatch):
-    audit, apply = await api.audit(plain_id), collector.Tally.apply
+    audit, apply = await api.audit(plain_id), collector.CollectorState.apply
 
     def choke(tally, event):
         if event.topic == "answer.stored" and event.answer.task == 0 and tally.created.audit_id == audit:
@@ -95,7 +96,7 @@ async def test_a_dead_letter_is_shown_lets_the_audit_go_on_and_can_be_retried(ap
         apply(tally, event)
 
     with monkeypatch.context() as patch:
-        patch.setattr(collector.Tally, "apply", choke)
+        patch.setattr(collector.CollectorState, "apply", choke)
         patch.setattr(inbox, "RETRY_SECONDS", 0)
         await api.work(audit, all_correct, most=12)
         (letter,) = await api.until("/v1/dead-letters", bool)

@@ -12,8 +12,8 @@ from websockets.exceptions import WebSocketException
 
 from deploy.stack import Stack, scratch_folder
 from kgaudit.collector.reporting.export import Export
-from kgaudit.common.database import Database
-from kgaudit.common.outbox import outbox
+from kgaudit.common.db.database import Database
+from kgaudit.common.messaging.outbox import outbox
 from kgaudit.common.settings import Settings
 from kgaudit.domain.draws import Draw
 from kgaudit.domain.messages import Answer

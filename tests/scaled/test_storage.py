@@ -9,7 +9,7 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import bindparam, exc, func, inspect, select, text
 
 from kgaudit import migrations
-from kgaudit.common.database import Database, Prepared, metadata
+from kgaudit.common.db.database import Database, Prepared, metadata
 from kgaudit.common.tokens import Caller, first_admin_token, mint, tokens
 from kgaudit.domain.errors import Unavailable, UserError
 from kgaudit.migrations import migrate

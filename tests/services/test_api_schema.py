@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from kgaudit.common import targets
+from kgaudit.common.http import targets
 from kgaudit.server.write_schema import documents
 from tests.harness import ADMIN, Oracle, folder_files, serving
 

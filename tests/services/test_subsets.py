@@ -25,7 +25,7 @@ def test_intervals_by_predicate_hold(tmp_path, recipe):
         audit = LocalAudit(graph, make_plan(AuditSpec(seed=seed), graph.population))
         audit.run(gold.answer)
         labels = defaultdict(list)
-        for triple, label in audit.ledger.tally("triples").weighted().items():
+        for triple, label in audit.estimation.estimator("triples").weighted().items():
             labels[part[triple]].append(label)
         for name, own in labels.items():
             if found := subset_accuracy(own, 0.95, census=False):

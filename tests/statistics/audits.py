@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from kgaudit.collector.estimation.ledger import Ledger
+from kgaudit.collector.estimation.estimation import Estimation
 from kgaudit.domain.inference_graphs import Label, Outcome
 from kgaudit.domain.plans import AuditSpec, make_plan
 from kgaudit.sampler.designs.choice import make_design
@@ -39,11 +39,11 @@ def history(graph, gold, plan, draws):
 
 
 def ledger_of(plan, made):
-    ledger = Ledger(plan)
+    estimation = Estimation(plan)
     for draw, outcome in made:
-        ledger.add(draw)
-        ledger.settle(draw.key, outcome)
-    return ledger
+        estimation.add(draw)
+        estimation.settle(draw.key, outcome)
+    return estimation
 
 
 def simulated(graph, gold, runs, rollouts=0, **settings):

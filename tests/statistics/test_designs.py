@@ -9,10 +9,10 @@ from scipy.stats import rankdata
 from benchmarks.populations import Recipe
 from kgaudit import example
 from kgaudit.domain.draws import Draw
-from kgaudit.sampler.designs.blocks import LARGEST_BLOCK, partition
+from kgaudit.sampler.designs.auto.blocks import LARGEST_BLOCK, partition
+from kgaudit.sampler.designs.auto.features import LEVELS, features
+from kgaudit.sampler.designs.auto.predictor import Examples, fit
 from kgaudit.sampler.designs.choice import make_design, warm_up
-from kgaudit.sampler.designs.features import LEVELS, features
-from kgaudit.sampler.designs.predictor import Examples, fit
 from tests.statistics.audits import DESIGNS, history, open_folder, plan_for
 
 SMALL = Recipe(0.7, triples=240, subject_size=6, uneven=True, subject_effect=0.2, score=2.0, hidden=0.2)
@@ -44,7 +44,7 @@ def test_a_draw_is_unbiased_given_the_past_whatever_the_labels(population, desig
     sampler, made = history(graph, gold, plan, 30)
     weights, constants = np.zeros((4000, 240)), []
     for row, number in enumerate(range(1000, 5000)):
-        dice = sampler._dice
+        dice = sampler._random
         dice._stream, dice._page = (number, 0), -1
         if design == "auto":
             sampler._unprobed.clear()

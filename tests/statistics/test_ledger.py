@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.populations import Recipe
-from kgaudit.collector.estimation.ledger import Ledger
+from kgaudit.collector.estimation.estimation import Estimation
 from kgaudit.collector.estimation.moments import Moments
 from kgaudit.domain.draws import Draw, DrawKey, Inferred
 from kgaudit.domain.inference_graphs import InferenceGraph, Label, Outcome, Verdict
@@ -50,26 +50,28 @@ def test_the_result_ignores_the_order_of_events_and_all_that_follows_the_stop(po
     expected = ledger_of(plan, made).estimate("triples")
     assert expected.stopped_by == "margin"
     assert not ledger_of(plan, made[: expected.draws - 1]).done("triples")
-    ledger = Ledger(plan)
-    events = [(ledger.add, draw) for draw, _ in made] + [(ledger.settle, draw.key, outcome) for draw, outcome in made]
+    estimation = Estimation(plan)
+    events = [(estimation.add, draw) for draw, _ in made] + [
+        (estimation.settle, draw.key, outcome) for draw, outcome in made
+    ]
     for call, *arguments in random.Random(0).sample(events * 2, 2 * len(events)):
         call(*arguments)
-        assert ledger.done("triples") or ledger.horizon("triples") > ledger.estimate("triples").draws
-    assert ledger.estimate("triples") == expected
+        assert estimation.done("triples") or estimation.horizon("triples") > estimation.estimate("triples").draws
+    assert estimation.estimate("triples") == expected
 
 
 def test_a_retraction_reopens_and_a_correction_recomputes(population):
     graph, gold = population(SCORED)
     plan = plan_for(graph)
     _, made = history(graph, gold, plan, 300)
-    ledger = ledger_of(plan, made)
-    before, (draw, outcome) = ledger.estimate("triples"), made[5]
-    ledger.settle(draw.key, None)
-    assert (ledger.done("triples"), ledger.estimate("triples").draws) == (False, 5)
+    estimation = ledger_of(plan, made)
+    before, (draw, outcome) = estimation.estimate("triples"), made[5]
+    estimation.settle(draw.key, None)
+    assert (estimation.done("triples"), estimation.estimate("triples").draws) == (False, 5)
     flip = {Verdict.CORRECT: Verdict.INCORRECT, Verdict.INCORRECT: Verdict.CORRECT}
     made[5] = draw, Outcome({triple: Label(flip[label.verdict]) for triple, label in outcome.triples.items()}, {})
-    ledger.settle(draw.key, made[5][1])
-    assert before != ledger.estimate("triples") == ledger_of(plan, made).estimate("triples")
+    estimation.settle(draw.key, made[5][1])
+    assert before != estimation.estimate("triples") == ledger_of(plan, made).estimate("triples")
 
 
 def test_a_tighter_margin_carries_on_from_the_same_draws(population):
@@ -125,9 +127,9 @@ def test_a_budget_stop_reports_the_wider_interval_that_it_has(population):
 
 
 def test_inferred_accuracy_has_a_note_and_no_interval(population):
-    ledger = Ledger(plan_for(population(SCORED)[0], design="kgeval"))
-    ledger.add(Draw(DrawKey("triples", 0), InferenceGraph(), last=True, inferred=Inferred(0.9, 0.8, 0.95)))
-    result = ledger.estimate("triples")
+    estimation = Estimation(plan_for(population(SCORED)[0], design="kgeval"))
+    estimation.add(Draw(DrawKey("triples", 0), InferenceGraph(), last=True, inferred=Inferred(0.9, 0.8, 0.95)))
+    result = estimation.estimate("triples")
     assert (result.estimate, result.macro, result.low, result.stopped_by) == (0.9, 0.8, None, "exhausted")
     assert "95.0%" in result.note
 
@@ -144,20 +146,20 @@ def test_the_labels_weights_rebuild_the_estimate(population, design):
 
 def crowd(graph, gold, plan, annotators):
     """Returns the answers given over those needed, and the share of their time that people worked."""
-    design, ledger, pace = make_design(graph, plan, "triples"), Ledger(plan), random.Random(plan.seed)
+    design, estimation, pace = make_design(graph, plan, "triples"), Estimation(plan), random.Random(plan.seed)
     working, sizes, now, busy = [], [], 0.0, 0.0
-    while not ledger.done("triples"):
-        while len(working) < annotators and len(sizes) < ledger.horizon("triples"):
+    while not estimation.done("triples"):
+        while len(working) < annotators and len(sizes) < estimation.horizon("triples"):
             design.record(draw := design.propose())
-            ledger.add(draw)
+            estimation.add(draw)
             sizes.append(len(draw.units))
             seconds = sizes[-1] * pace.uniform(0.5, 1.5)
             busy += seconds
             heapq.heappush(working, (now + seconds, draw.key, draw))
         now, _, draw = heapq.heappop(working)
-        ledger.settle(draw.key, outcome_of(draw, gold))
+        estimation.settle(draw.key, outcome_of(draw, gold))
         design.learn(draw, outcome_of(draw, gold))
-    return sum(sizes) / sum(sizes[: ledger.estimate("triples").draws]), busy / (now * annotators)
+    return sum(sizes) / sum(sizes[: estimation.estimate("triples").draws]), busy / (now * annotators)
 
 
 def test_twenty_annotators_overshoot_little_and_are_mostly_busy(population):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ...domain.draws import Draw
 from ...domain.inference_graphs import Outcome, Verdict
+from .estimator import Reading, Stake
 from .moments import Moments
-from .tally import Reading, Stake
 
 CORRECT, UNSURE = Verdict.CORRECT, Verdict.UNSURE
 
@@ -31,7 +31,7 @@ class Weighted(NamedTuple):
     """The first that scored it."""
 
 
-class TripleTally:
+class TripleEstimator:
     def __init__(self, triples: int) -> None:
         self.terms: list[Term] = []
         self.stakes: list[Stake] = []

@@ -4,59 +4,59 @@ import csv
 import io
 
 from ...domain.inference_graphs import NONE, Label, TripleNode, Verdict
-from ..estimation.triples import TripleTally, Weighted
-from ..tally import Tally
+from ..estimation.triples import TripleEstimator, Weighted
+from ..state import CollectorState
 from .schemas import LabelRow
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def triple_labels(tally: Tally) -> dict[int, Label]:
+def triple_labels(state: CollectorState) -> dict[int, Label]:
     """Those of completed draws, and trusted answers in draws that are not."""
     labels = {
         answer.question.triple: Label(answer.reply)
-        for answer in sorted(tally.answers.values(), key=lambda answer: answer.authority == "owner")
+        for answer in sorted(state.answers.values(), key=lambda answer: answer.authority == "owner")
         if isinstance(answer.question, TripleNode) and isinstance(answer.reply, Verdict) and answer.authority != "crowd"
     }
-    for outcome in filter(None, tally.outcomes.values()):
+    for outcome in filter(None, state.outcomes.values()):
         labels |= outcome.triples
     return labels
 
 
-def mention_groups(tally: Tally) -> dict[int, int]:
-    return {m: group for outcome in filter(None, tally.outcomes.values()) for m, group in outcome.groups.items()}
+def mention_groups(state: CollectorState) -> dict[int, int]:
+    return {m: group for outcome in filter(None, state.outcomes.values()) for m, group in outcome.groups.items()}
 
 
-def weights(tally: Tally) -> dict[int, Weighted]:
+def weights(state: CollectorState) -> dict[int, Weighted]:
     """Empty for a design that does not sample the whole graph."""
-    if "triples" not in tally.plan.measures or tally.plan.spec.design == "kgeval":
+    if "triples" not in state.plan.measures or state.plan.spec.design == "kgeval":
         return {}
-    estimator = tally.ledger.tally("triples")
-    return estimator.weighted() if isinstance(estimator, TripleTally) else {}
+    estimator = state.estimation.estimator("triples")
+    return estimator.weighted() if isinstance(estimator, TripleEstimator) else {}
 
 
-def rule_text(tally: Tally, label: Label) -> str | None:
-    return tally.rules[label.rule].text if label.rule in tally.rules else None
+def rule_text(state: CollectorState, label: Label) -> str | None:
+    return state.rules[label.rule].text if label.rule in state.rules else None
 
 
-def label_rows(tally: Tally) -> list[LabelRow]:
-    rows, weighted = [], weights(tally)
-    for triple, label in triple_labels(tally).items():
-        card = tally.triples[triple]
+def label_rows(state: CollectorState) -> list[LabelRow]:
+    rows, weighted = [], weights(state)
+    for triple, label in triple_labels(state).items():
+        card = state.triples[triple]
         rows.append(
             LabelRow(
                 kind="triple",
                 label=label.verdict,
                 origin="answered" if label.rule == NONE else "inferred",
-                rule=rule_text(tally, label),
+                rule=rule_text(state, label),
                 weight=weighted[triple].weight if triple in weighted else None,
                 **{name: getattr(card, name) for name in ("id", "subject", "predicate", "object", "description")},
             )
         )
-    asked = [answer.question for answer in tally.answers.values() if not isinstance(answer.question, TripleNode)]
+    asked = [answer.question for answer in state.answers.values() if not isinstance(answer.question, TripleNode)]
     read = {node.mention for question in asked for node in (question.node, *question.candidates)}
-    for mention, group in mention_groups(tally).items():
-        named = tally.mentions[mention]
+    for mention, group in mention_groups(state).items():
+        named = state.mentions[mention]
         rows.append(
             LabelRow(
                 kind="mention",
@@ -64,7 +64,7 @@ def label_rows(tally: Tally) -> list[LabelRow]:
                 surface=named.surface,
                 entity=named.entity,
                 label=Verdict.UNSURE if group == NONE else None,
-                same_as=tally.mentions[group].id if group in tally.mentions else None,
+                same_as=state.mentions[group].id if group in state.mentions else None,
                 origin="answered" if mention in read else "inferred",
             )
         )

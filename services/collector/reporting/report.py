@@ -9,7 +9,7 @@ from ...domain.cards import MentionCard
 from ...domain.inference_graphs import NONE, Label, TripleNode, Verdict
 from ..estimation.subsets import subset_accuracy
 from ..estimation.triples import Weighted
-from ..tally import Tally
+from ..state import CollectorState
 from .labels import mention_groups, rule_text, triple_labels, weights
 from .schemas import Method, Report, RuleRecord, Slice, WrongLink, WrongTriple
 from .summary import summary
@@ -17,19 +17,19 @@ from .summary import summary
 BANDS = 4
 
 
-def build_report(tally: Tally) -> Report:
-    plan, created, view = tally.plan, tally.created, tally.view()
-    labels, weighted = triple_labels(tally), weights(tally)
-    predicates = {triple: tally.triples[triple].predicate or "(no predicate)" for triple in weighted}
+def build_report(state: CollectorState) -> Report:
+    plan, created, view = state.plan, state.created, state.view()
+    labels, weighted = triple_labels(state), weights(state)
+    predicates = {triple: state.triples[triple].predicate or "(no predicate)" for triple in weighted}
     return Report(
-        summary=summary(tally.controls.name, view, plan.population.triples, plan.spec.linking_unit),
-        name=tally.controls.name,
+        summary=summary(state.controls.name, view, plan.population.triples, plan.spec.linking_unit),
+        name=state.controls.name,
         result=view,
-        by_predicate=sorted(_slices(tally, weighted, predicates), key=lambda part: (-part.labels, part.name)),
-        by_confidence=_slices(tally, weighted, _bands(tally, weighted)),
-        errors=_errors(tally, labels),
-        wrong_links=_wrong_links(tally),
-        rules=_rules(tally, labels),
+        by_predicate=sorted(_slices(state, weighted, predicates), key=lambda part: (-part.labels, part.name)),
+        by_confidence=_slices(state, weighted, _bands(state, weighted)),
+        errors=_errors(state, labels),
+        wrong_links=_wrong_links(state),
+        rules=_rules(state, labels),
         method=Method.model_validate(
             {
                 **{name: getattr(plan, name) for name in ("spec", "costs", "seed", "population")},
@@ -37,7 +37,7 @@ def build_report(tally: Tally) -> Report:
                 "baseline": created.baseline,
                 "graph": created.graph_name,
                 "fingerprint": created.fingerprint,
-                "annotators": len({annotator for _, annotator in tally.answers}),
+                "annotators": len({annotator for _, annotator in state.answers}),
                 "started_at": created.created_at,
                 "version": version("kgaudit"),
             }
@@ -45,22 +45,22 @@ def build_report(tally: Tally) -> Report:
     )
 
 
-def _slices(tally: Tally, weighted: dict[int, Weighted], names: dict[int, str]) -> list[Slice]:
+def _slices(state: CollectorState, weighted: dict[int, Weighted], names: dict[int, str]) -> list[Slice]:
     members: defaultdict[str, list[Weighted]] = defaultdict(list)
     for triple, name in names.items():
         members[name].append(weighted[triple])
-    census = len(weighted) == tally.plan.population.triples
+    census = len(weighted) == state.plan.population.triples
     slices = []
     for name, labels in members.items():
-        accuracy = subset_accuracy(labels, tally.plan.spec.confidence, census)
+        accuracy = subset_accuracy(labels, state.plan.spec.confidence, census)
         errors = sum(label.verdict == Verdict.INCORRECT for label in labels)
         slices.append(Slice(name=name, labels=len(labels), errors=errors, **(accuracy._asdict() if accuracy else {})))
     return slices
 
 
-def _bands(tally: Tally, weighted: dict[int, Weighted]) -> dict[int, str]:
+def _bands(state: CollectorState, weighted: dict[int, Weighted]) -> dict[int, str]:
     """Each triple's band, lowest first. A confidence can be on any scale, so the bands are quantiles."""
-    scores = {triple: score for triple in weighted if (score := tally.facts[triple].confidence) is not None}
+    scores = {triple: score for triple in weighted if (score := state.facts[triple].confidence) is not None}
     if not scores:
         return {}
     ranked = sorted(scores, key=scores.__getitem__)
@@ -71,35 +71,35 @@ def _bands(tally: Tally, weighted: dict[int, Weighted]) -> dict[int, str]:
     return named | {triple: "none given" for triple in weighted if triple not in scores}
 
 
-def _errors(tally: Tally, labels: dict[int, Label]) -> list[WrongTriple]:
+def _errors(state: CollectorState, labels: dict[int, Label]) -> list[WrongTriple]:
     errors = {
-        triple: WrongTriple(triple=tally.triples[triple], rule=rule_text(tally, label), faults=[], notes=[])
+        triple: WrongTriple(triple=state.triples[triple], rule=rule_text(state, label), faults=[], notes=[])
         for triple, label in labels.items()
         if label.verdict == Verdict.INCORRECT
     }
-    for answer in tally.answers.values():
+    for answer in state.answers.values():
         if isinstance(answer.question, TripleNode) and (error := errors.get(answer.question.triple)):
             error.faults += [answer.fault] if answer.fault and answer.fault not in error.faults else []
             error.notes += [answer.note] if answer.note else []
     return sorted(errors.values(), key=lambda error: (error.triple.predicate, error.triple.subject))
 
 
-def _wrong_links(tally: Tally) -> list[WrongLink]:
-    entity_of = {node.mention: node.entity for draw in tally.draws.values() for node in draw.ig.mentions}
+def _wrong_links(state: CollectorState) -> list[WrongLink]:
+    entity_of = {node.mention: node.entity for draw in state.draws.values() for node in draw.ig.mentions}
     entities: defaultdict[int, defaultdict[int, list[MentionCard]]] = defaultdict(lambda: defaultdict(list))
-    for mention, group in mention_groups(tally).items():
+    for mention, group in mention_groups(state).items():
         if group != NONE:
-            entities[entity_of[mention]][group].append(tally.mentions[mention])
+            entities[entity_of[mention]][group].append(state.mentions[mention])
     split = [sorted(groups.values(), key=len, reverse=True) for groups in entities.values() if len(groups) > 1]
     return [WrongLink(entity=groups[0][0].entity, groups=groups) for groups in split]
 
 
-def _rules(tally: Tally, labels: dict[int, Label]) -> list[RuleRecord]:
+def _rules(state: CollectorState, labels: dict[int, Label]) -> list[RuleRecord]:
     inferred = Counter(label.rule for label in labels.values())
     held: defaultdict[int, list[bool]] = defaultdict(list)
     for triple, label in labels.items():
         if label.rule == NONE and label.verdict != Verdict.UNSURE:
-            for rule, correct in tally.facts[triple].concluded_by:
+            for rule, correct in state.facts[triple].concluded_by:
                 held[rule].append(correct == (label.verdict == Verdict.CORRECT))
     records = [
         RuleRecord(
@@ -107,9 +107,9 @@ def _rules(tally: Tally, labels: dict[int, Label]) -> list[RuleRecord]:
             checked=len(held[rule]),
             held=sum(held[rule]),
             inferred=inferred[rule],
-            contradicted=rule in tally.effort.distrusted,
+            contradicted=rule in state.effort.distrusted,
         )
-        for rule, card in tally.rules.items()
+        for rule, card in state.rules.items()
     ]
     met = [record for record in records if record.checked or record.inferred or record.contradicted]
     return sorted(met, key=lambda record: (not record.contradicted, -record.inferred - record.checked))

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from ...common.schemas import View
+from ...common.http.schemas import View
 from ...domain.cards import MentionCard, RuleCard, TripleCard
 from ...domain.costs import Costs
 from ...domain.inference_graphs import Verdict

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect, status
 
-from ...common.access import SUBPROTOCOL, Reader, admit
-from ...common.problems import USUAL
+from ...common.http.access import SUBPROTOCOL, Reader, admit
+from ...common.http.problems import USUAL
 from ...common.runtime import part
 from ...domain.errors import Unauthenticated, Unavailable
 from ..schemas import EstimateView, Moment

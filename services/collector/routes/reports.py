@@ -4,15 +4,15 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from ...common.access import Reader
-from ...common.problems import USUAL
+from ...common.http.access import Reader
+from ...common.http.problems import USUAL
 from ..reporting.export import Export
 from ..reporting.labels import as_csv, as_json_lines, label_rows
 from ..reporting.page import as_html
 from ..reporting.report import build_report
 from ..reporting.schemas import Report
 from ..service import Collector
-from ..tally import Tally
+from ..state import CollectorState
 from .estimates import CurrentCollector
 
 router = APIRouter(prefix="/v1/estimates/{audit_id}", tags=["reports"], responses=USUAL)
@@ -26,7 +26,7 @@ async def get_report(
 ) -> Response:
     """The findings so far, as data or as one self-contained page."""
     write = as_html if format == "html" else Report.model_dump_json
-    return await _download(collector, audit_id, "report", format, lambda tally: write(build_report(tally)))
+    return await _download(collector, audit_id, "report", format, lambda state: write(build_report(state)))
 
 
 @router.get("/labels", response_class=Response, responses={200: {"content": {"text/csv": {}, "application/jsonl": {}}}})
@@ -35,28 +35,28 @@ async def get_labels(
 ) -> Response:
     """Every label, marked as answered or inferred, with its weight in the estimate."""
     write = as_csv if format == "csv" else as_json_lines
-    return await _download(collector, audit_id, "labels", format, lambda tally: write(label_rows(tally)))
+    return await _download(collector, audit_id, "labels", format, lambda state: write(label_rows(state)))
 
 
 @router.get("/export", response_class=Response, responses={200: {"content": {"application/json": {}}}})
 async def get_export(audit_id: str, _: Reader, collector: CurrentCollector) -> Response:
     """The draws and answers, from which `kgaudit verify` recomputes the estimate."""
-    return await _download(collector, audit_id, "export", "json", lambda tally: _export(tally).model_dump_json())
+    return await _download(collector, audit_id, "export", "json", lambda state: _export(state).model_dump_json())
 
 
-def _export(tally: Tally) -> Export:
+def _export(state: CollectorState) -> Export:
     return Export.model_construct(
-        created=tally.created,
-        controls=tally.controls,
-        estimates=tally.estimates(),
-        log=tally.log,
-        triple_ids={triple: card.id for triple, card in tally.triples.items()},
-        mention_ids={mention: card.id for mention, card in tally.mentions.items()},
+        created=state.created,
+        controls=state.controls,
+        estimates=state.estimates(),
+        log=state.log,
+        triple_ids={triple: card.id for triple, card in state.triples.items()},
+        mention_ids={mention: card.id for mention, card in state.mentions.items()},
     )
 
 
 async def _download(
-    collector: Collector, audit_id: str, name: str, format: str, write: Callable[[Tally], str]
+    collector: Collector, audit_id: str, name: str, format: str, write: Callable[[CollectorState], str]
 ) -> Response:
     async with collector.current(audit_id) as turn:
         text = await asyncio.to_thread(write, turn.state)

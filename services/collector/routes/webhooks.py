@@ -1,8 +1,8 @@
 from fastapi import APIRouter
 
-from ...common.access import Admin
-from ...common.problems import USUAL
-from ...common.signatures import Rotation, Secret
+from ...common.http.access import Admin
+from ...common.http.problems import USUAL
+from ...common.http.signatures import Rotation, Secret
 from ..webhooks.schemas import CreatedWebhook, Delivery, NewWebhook, Notice, WebhookView
 from .estimates import CurrentCollector
 

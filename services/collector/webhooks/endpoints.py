@@ -6,14 +6,14 @@ from typing import Any
 import httpx
 from sqlalchemy import Row, select
 
+from ...common.http.signatures import Keys, Rotation, Secret
+from ...common.http.targets import vetted
 from ...common.ids import checked, new_id, unknown
-from ...common.inbox import Inbox
 from ...common.journal import Turn
+from ...common.messaging.inbox import Inbox
 from ...common.runtime import Runtime
-from ...common.signatures import Keys, Rotation, Secret
-from ...common.targets import vetted
 from ...domain.errors import TooLarge
-from ..tally import Tally
+from ..state import CollectorState
 from .events import Subscribed
 from .schemas import CreatedWebhook, Delivery, NewWebhook, WebhookView
 from .tables import deliveries, webhooks
@@ -22,7 +22,7 @@ MAX_WEBHOOKS = 20
 
 
 class Endpoints:
-    def __init__(self, runtime: Runtime, inbox: Inbox[Tally]) -> None:
+    def __init__(self, runtime: Runtime, inbox: Inbox[CollectorState]) -> None:
         self._runtime = runtime
         self._database = runtime.database
         self._inbox = inbox
@@ -75,11 +75,11 @@ class Endpoints:
         raise unknown("webhook", webhook_id)
 
 
-def erase(turn: Turn[Tally]) -> None:
+def erase(turn: Turn[CollectorState]) -> None:
     turn.session.write(webhooks.delete().where(webhooks.c.audit_id == turn.audit_id))
 
 
-async def _of_audit(turn: Turn[Tally]) -> list[WebhookView]:
+async def _of_audit(turn: Turn[CollectorState]) -> list[WebhookView]:
     query = select(webhooks).where(webhooks.c.audit_id == turn.state.created.audit_id).order_by(webhooks.c.created_at)
     rows = await turn.session.fetch(query)
     return [WebhookView.model_validate(row._asdict() | {"events": row.events.split()}) for row in rows]

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 
 from sqlalchemy import exists, literal, select
 
-from ...common.database import Session
+from ...common.db.database import Session
 from ...common.journal import Turn
 from ...domain.messages import AnswerStored, AnswersWithdrawn, AuditChanged, AuditFinished, Event, IgAnnotated
 from ..schemas import EstimateView
-from ..tally import Tally
+from ..state import CollectorState
 from .events import EventType, Subscribed
 from .schemas import AuditReference, Notice
 from .tables import deliveries
@@ -19,26 +19,26 @@ from .tables import deliveries
 _MOVES_THE_ESTIMATE = (AnswerStored, AnswersWithdrawn, IgAnnotated, AuditChanged, AuditFinished)
 
 
-async def notify(turn: Turn[Tally]) -> None:
+async def notify(turn: Turn[CollectorState]) -> None:
     """A new subscriber is told how things stand; the others, what has changed."""
-    tally = turn.state
-    if not tally.subscriptions:
+    state = turn.state
+    if not state.subscriptions:
         return
-    view = tally.view()
+    view = state.view()
     changes = [event for event in turn.events if not isinstance(event, Subscribed)]
     newcomers = {event.id for event in turn.events if isinstance(event, Subscribed)}
-    for type in _true_now(tally, view):
+    for type in _true_now(state, view):
         data = AuditReference(audit_id=turn.audit_id) if type == "tasks.available" else view
         body = Notice(type=type, timestamp=datetime.now(UTC), data=data).model_dump_json()
-        for webhook_id, types in tally.subscriptions.items():
+        for webhook_id, types in state.subscriptions.items():
             if type in types and (webhook_id in newcomers or _is_news(type, changes)):
                 _queue(turn.session, webhook_id, type, body)
 
 
-def _true_now(tally: Tally, view: EstimateView) -> list[EventType]:
+def _true_now(state: CollectorState, view: EstimateView) -> list[EventType]:
     if view.status in ("finished", "cancelled"):
         return ["estimate.updated", "audit.finished"]
-    if view.status == "running" and any(tally.outcomes.get(key) is None for key in reversed(tally.draws)):
+    if view.status == "running" and any(state.outcomes.get(key) is None for key in reversed(state.draws)):
         return ["estimate.updated", "tasks.available"]
     return ["estimate.updated"]
 

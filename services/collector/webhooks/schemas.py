@@ -5,9 +5,9 @@ from typing import Literal, get_args
 
 from pydantic import ConfigDict, Field
 
-from ...common.schemas import View
-from ...common.signatures import Secret
-from ...common.targets import Target
+from ...common.http.schemas import View
+from ...common.http.signatures import Secret
+from ...common.http.targets import Target
 from ...domain.plans import Options
 from ..schemas import EstimateView
 from .events import EventType

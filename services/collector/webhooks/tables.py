@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Index, Integer, String, Table, Text
 
-from ...common.database import metadata
+from ...common.db.database import metadata
 
 webhooks = Table(
     "collector_webhooks",

@@ -1,9 +1,9 @@
 from fastapi import APIRouter
 
-from ...common.access import Admin
-from ...common.problems import USUAL, problems
-from ...common.signatures import Rotation, Secret
-from ..channels.schemas import ChannelView, CreatedChannel, NewChannel
+from ...common.http.access import Admin
+from ...common.http.problems import USUAL, problems
+from ...common.http.signatures import Rotation, Secret
+from ..platforms.schemas import ChannelView, CreatedChannel, NewChannel
 from .tasks import CurrentHelper
 
 router = APIRouter(prefix="/v1/channels", tags=["channels"], responses=USUAL)

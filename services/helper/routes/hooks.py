@@ -4,12 +4,12 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Header, Request
 from fastapi.security import APIKeyHeader
 
-from ...common.problems import USUAL
+from ...common.http.problems import USUAL
 from ...common.tokens import digest
 from ...domain.errors import Unauthenticated
-from ..channels.channel import Channel
-from ..channels.label_studio.connection import SECRET_HEADER
-from ..channels.schemas import Batch, BatchRequest, Report, StudioNews
+from ..platforms.channel import Channel
+from ..platforms.label_studio.connection import SECRET_HEADER
+from ..platforms.schemas import Batch, BatchRequest, Report, StudioNews
 from .tasks import CurrentHelper
 
 router = APIRouter(prefix="/v1/hooks/{channel_id}", tags=["hooks"], responses=USUAL)

@@ -4,13 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter
 
-from ...common.access import Admin, Worker
-from ...common.problems import USUAL, problems
+from ...common.http.access import Admin, Worker
+from ...common.http.problems import USUAL, problems
+from ...common.http.schemas import Name
 from ...common.runtime import part
-from ...common.schemas import Name
 from ...common.tokens import Caller
 from ...domain.errors import Forbidden
-from ..clerk import Clerk
+from ..actions import Actions
 from ..dispatch import Applicant
 from ..events import Leased
 from ..schemas import AnswerRequest, Judgement, NextTask, Receipt, TaskRequest
@@ -32,8 +32,8 @@ async def next_task(request: TaskRequest, caller: Worker, helper: CurrentHelper)
 async def answer_task(task_id: str, request: AnswerRequest, caller: Worker, helper: CurrentHelper) -> Receipt:
     """Replies once the answer is on disk, also after the lease or the audit has ended. Safe to send again."""
     annotator = _acting_as(caller, request.annotator)
-    async with _at_task(helper, caller, task_id) as (clerk, lease):
-        stored = clerk.answer(lease.task, annotator, request, "trusted" if caller.trusted else "crowd")
+    async with _at_task(helper, caller, task_id) as (actions, lease):
+        stored = actions.answer(lease.task, annotator, request, "trusted" if caller.trusted else "crowd")
     return Receipt(task_id=task_id, duplicate=not stored)
 
 
@@ -41,22 +41,22 @@ async def answer_task(task_id: str, request: AnswerRequest, caller: Worker, help
 async def undo_answer(task_id: str, caller: Worker, helper: CurrentHelper, annotator: Name | None = None) -> NextTask:
     """Take an answer back, and get its task again."""
     annotator = _acting_as(caller, annotator)
-    async with _at_task(helper, caller, task_id) as (clerk, lease):
-        return as_next_task(clerk.desk, annotator, clerk.undo(lease.task, annotator))
+    async with _at_task(helper, caller, task_id) as (actions, lease):
+        return as_next_task(actions.state, annotator, actions.undo(lease.task, annotator))
 
 
 @router.post("/{task_id}/skip", status_code=204)
 async def skip_task(task_id: str, caller: Worker, helper: CurrentHelper) -> None:
     """Leave the task to someone else. It comes back only when there is nothing else to do."""
-    async with _at_task(helper, caller, task_id) as (clerk, lease):
-        clerk.skip(lease.task)
+    async with _at_task(helper, caller, task_id) as (actions, lease):
+        actions.skip(lease.task)
 
 
 @router.put("/{task_id}/ruling", status_code=204)
 async def rule_on_task(task_id: str, ruling: Judgement, caller: Admin, helper: CurrentHelper) -> None:
     """Correct or adjudicate: the owner's answer beats all others. A finished audit reopens if it must."""
-    async with _at_task(helper, caller, task_id) as (clerk, lease):
-        clerk.overrule(lease.key, lease.question, ruling)
+    async with _at_task(helper, caller, task_id) as (actions, lease):
+        actions.overrule(lease.key, lease.question, ruling)
 
 
 def _acting_as(caller: Caller, annotator: str | None) -> str:
@@ -66,11 +66,11 @@ def _acting_as(caller: Caller, annotator: str | None) -> str:
 
 
 @asynccontextmanager
-async def _at_task(helper: Helper, caller: Caller, task_id: str) -> AsyncIterator[tuple[Clerk, Leased]]:
+async def _at_task(helper: Helper, caller: Caller, task_id: str) -> AsyncIterator[tuple[Actions, Leased]]:
     audit_id, task = parse_task_id(task_id)
     caller.confine(audit_id)
-    async with helper.clerk(audit_id) as clerk:
-        lease = lease_numbered(clerk.desk, task)
+    async with helper.actions(audit_id) as actions:
+        lease = lease_numbered(actions.state, task)
         if caller.role != "admin" and (lease.batch or lease.holder != caller.name):
             raise Forbidden("This task belongs to another annotator.")
-        yield clerk, lease
+        yield actions, lease

@@ -2,9 +2,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from ...common.access import Admin, Anyone, Reader
-from ...common.problems import USUAL
-from ...common.schemas import Name
+from ...common.http.access import Admin, Anyone, Reader
+from ...common.http.problems import USUAL
+from ...common.http.schemas import Name
 from .. import oversight
 from ..schemas import AskedTask, Briefing, Conflicts, Judgement, LabelView, PlacementView, Retraction, Team
 from .tasks import CurrentHelper
@@ -15,15 +15,15 @@ router = APIRouter(prefix="/v1/work/{audit_id}", tags=["work"], responses=USUAL)
 @router.get("/briefing")
 async def get_briefing(audit_id: str, _: Anyone, helper: CurrentHelper) -> Briefing:
     """The audit's name and instructions: all that an annotator may know of it."""
-    async with helper.clerk(audit_id) as clerk:
-        return Briefing(name=clerk.desk.controls.name, instructions=clerk.desk.controls.instructions)
+    async with helper.actions(audit_id) as actions:
+        return Briefing(name=actions.state.controls.name, instructions=actions.state.controls.instructions)
 
 
 @router.get("/annotators")
 async def list_annotators(audit_id: str, _: Reader, helper: CurrentHelper) -> Team:
     """Each annotator's speed and reliability, and how well they agree."""
-    async with helper.clerk(audit_id) as clerk:
-        return oversight.team(clerk.desk)
+    async with helper.actions(audit_id) as actions:
+        return oversight.team(actions.state)
 
 
 @router.get("/answers")
@@ -36,41 +36,41 @@ async def list_answers(
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> list[AskedTask]:
     """The questions answered, newest first, each with the votes that stand."""
-    async with helper.clerk(audit_id) as clerk:
-        return oversight.answers(clerk.desk, annotator, offset, limit)
+    async with helper.actions(audit_id) as actions:
+        return oversight.answers(actions.state, annotator, offset, limit)
 
 
 @router.delete("/answers")
 async def retract_answers(audit_id: str, annotator: Name, _: Admin, helper: CurrentHelper) -> Retraction:
     """Withdraw all of one person's answers. Inference and estimates follow, and a finished audit reopens."""
-    async with helper.clerk(audit_id) as clerk:
-        return Retraction(withdrawn=clerk.withdraw(annotator, range(len(clerk.desk.leases.tasks))))
+    async with helper.actions(audit_id) as actions:
+        return Retraction(withdrawn=actions.withdraw(annotator, range(len(actions.state.leases.tasks))))
 
 
 @router.get("/conflicts")
 async def list_conflicts(audit_id: str, _: Reader, helper: CurrentHelper) -> Conflicts:
     """What needs the owner's ruling."""
-    async with helper.clerk(audit_id) as clerk:
-        return oversight.conflicts(clerk.desk)
+    async with helper.actions(audit_id) as actions:
+        return oversight.conflicts(actions.state)
 
 
 @router.get("/label")
 async def explain_label(audit_id: str, triple_id: str, _: Reader, helper: CurrentHelper) -> LabelView:
     """A drawn triple's label, with the rules and the answers behind it."""
-    async with helper.clerk(audit_id) as clerk:
-        return oversight.label(clerk.desk, triple_id)
+    async with helper.actions(audit_id) as actions:
+        return oversight.label(actions.state, triple_id)
 
 
 @router.get("/mention")
 async def explain_mention(audit_id: str, mention_id: str, _: Reader, helper: CurrentHelper) -> PlacementView:
     """Which thing a drawn mention was found to be, with the answers and the rules behind that."""
-    async with helper.clerk(audit_id) as clerk:
-        return oversight.placement(clerk.desk, mention_id)
+    async with helper.actions(audit_id) as actions:
+        return oversight.placement(actions.state, mention_id)
 
 
 @router.put("/label")
 async def rule_on_label(audit_id: str, triple_id: str, ruling: Judgement, _: Admin, helper: CurrentHelper) -> LabelView:
     """Set a drawn triple's label, whether it was answered or inferred."""
-    async with helper.clerk(audit_id) as clerk:
-        clerk.overrule(*oversight.drawn_triple(clerk.desk, triple_id), ruling)
-        return oversight.label(clerk.desk, triple_id)
+    async with helper.actions(audit_id) as actions:
+        actions.overrule(*oversight.drawn_triple(actions.state, triple_id), ruling)
+        return oversight.label(actions.state, triple_id)

@@ -3,22 +3,22 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from ...domain.baselines import Inheritance
 from ...domain.costs import PRESETS
-from ...domain.inheritance import Inheritance
 from ...domain.plans import AuditSpec, DesignName, Measure, Plan, make_plan
 from ..graph import Graph
-from .auto import Adaptive, tie_for
-from .blocks import partition
+from .auto.blocks import partition
+from .auto.design import Adaptive, tie_for
+from .auto.features import features
 from .building import Builder
-from .clusters import TwoStage, Weighted
 from .design import Design
-from .features import features
 from .kgeval import KGEval
-from .linking import linking_design
-from .linking_frame import LinkingFrame
-from .renewal import Renewal
-from .simple import SimpleRandom
-from .stratified import Stratified
+from .linking.design import linking_design
+from .linking.frame import LinkingFrame
+from .published.clusters import TwoStage, Weighted
+from .published.simple import SimpleRandom
+from .published.stratified import Stratified
+from .reaudit.design import Renewal
 
 TRIPLE_DESIGNS: dict[DesignName, Callable[[Graph, Plan], Design]] = {
     "auto": Adaptive,

@@ -23,7 +23,7 @@ class Design(Protocol):
         """Take a recorded draw's labels: in any order, again if they change, and None if it is reopened."""
 
 
-class Dice:
+class DrawRandomness:
     """Random numbers that depend only on the seed, the measure and the draw's number."""
 
     PAGE = 128
@@ -34,7 +34,7 @@ class Dice:
         self._page = -1
         self._rolls: NDArray[np.float64] = np.empty(0)
 
-    def roll(self, number: int) -> list[float]:
+    def uniforms(self, number: int) -> list[float]:
         """Four uniform numbers in [0, 1), in under a microsecond."""
         page, row = divmod(number, self.PAGE)
         if page != self._page:

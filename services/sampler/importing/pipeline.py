@@ -15,7 +15,6 @@ from ..rules.axioms import SUFFIXES as RDF_SUFFIXES
 from ..rules.grounding import ground
 from ..rules.reading import is_rules_file, read_rules
 from ..rules.syntax import Rule
-from .encoding import Encoder
 from .files import Files, InputFile
 from .layouts.recognition import is_graph_file, read_graph
 from .options import ImportOptions
@@ -23,6 +22,7 @@ from .quoting import excerpt, listing, literal
 from .report import ROWS_LISTED, SKIPPED_FILE, ImportReport, PreviewTriple, SkippedRow
 from .screening import Screened, screen
 from .workspace import Progress, Workspace, workspace
+from .writing import Encoder
 
 PREVIEW_TRIPLES = 10
 PREVIEW_CHARACTERS = 300

@@ -1,7 +1,7 @@
 from fastapi import APIRouter
 
-from ...common.access import Admin, Reader
-from ...common.problems import USUAL, problems
+from ...common.http.access import Admin, Reader
+from ...common.http.problems import USUAL, problems
 from ..schemas import AuditChange, AuditView, Forecast, NewAudit
 from .graphs import CurrentSampler
 

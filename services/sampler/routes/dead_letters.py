@@ -4,12 +4,12 @@ from typing import Annotated
 from fastapi import APIRouter, Path
 from sqlalchemy import select
 
-from ...common.access import Admin
+from ...common.http.access import Admin
+from ...common.http.problems import USUAL
+from ...common.http.schemas import View
 from ...common.ids import unknown
-from ...common.outbox import live, outbox, retry
-from ...common.problems import USUAL
+from ...common.messaging.outbox import live, outbox, retry
 from ...common.runtime import CurrentRuntime
-from ...common.schemas import View
 
 router = APIRouter(prefix="/v1/dead-letters", tags=["operations"], responses=USUAL)
 

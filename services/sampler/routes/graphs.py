@@ -5,10 +5,10 @@ from fastapi import APIRouter, Request
 from fastapi.responses import FileResponse
 from pydantic import ValidationError
 
-from ...common.access import Admin
-from ...common.problems import USUAL, describe, problems
+from ...common.http.access import Admin
+from ...common.http.problems import USUAL, describe, problems
+from ...common.http.schemas import Name
 from ...common.runtime import part
-from ...common.schemas import Name
 from ...domain.errors import UserError
 from ...domain.plans import Options
 from .. import uploads
@@ -48,14 +48,14 @@ class _Fields(Options):
 )
 async def upload_graph(request: Request, _: Admin, sampler: CurrentSampler) -> GraphView:
     """Upload a graph's files and start importing them. Poll the graph until it is `ready` or `failed`."""
-    async with sampler.library.intake() as folder:
+    async with sampler.graphs.intake() as folder:
         upload = await uploads.receive(request.headers.get("content-type", ""), request.stream(), folder)
         try:
             fields = _Fields.model_validate(upload.fields)
             options = ImportOptions.model_validate_json(fields.options)
         except ValidationError as error:
             raise UserError(describe(error.errors())) from None
-        return await sampler.library.add(folder.name, fields.name or _name(upload.names), [upload.files], options)
+        return await sampler.graphs.add(folder.name, fields.name or _name(upload.names), [upload.files], options)
 
 
 def _name(files: list[str]) -> str:
@@ -66,13 +66,13 @@ def _name(files: list[str]) -> str:
 @router.get("")
 async def list_graphs(_: Admin, sampler: CurrentSampler) -> list[GraphSummary]:
     """Newest first."""
-    return await sampler.library.summaries()
+    return await sampler.graphs.summaries()
 
 
 @router.get("/{graph_id}")
 async def get_graph(graph_id: str, _: Admin, sampler: CurrentSampler) -> GraphView:
     """The import's progress, then its report or its error."""
-    return await sampler.library.get(graph_id)
+    return await sampler.graphs.get(graph_id)
 
 
 @router.get(
@@ -80,10 +80,10 @@ async def get_graph(graph_id: str, _: Admin, sampler: CurrentSampler) -> GraphVi
 )
 async def get_skipped_rows(graph_id: str, _: Admin, sampler: CurrentSampler) -> FileResponse:
     """Every row that the import skipped, with its line and the reason. The report lists only the first."""
-    return FileResponse(await sampler.library.skipped_rows(graph_id), media_type="text/csv", filename="skipped.csv")
+    return FileResponse(await sampler.graphs.skipped_rows(graph_id), media_type="text/csv", filename="skipped.csv")
 
 
 @router.delete("/{graph_id}", status_code=204, responses=problems(409))
 async def delete_graph(graph_id: str, _: Admin, sampler: CurrentSampler) -> None:
     """Delete a graph that has no audits, or cancel its import."""
-    await sampler.library.delete(graph_id)
+    await sampler.graphs.delete(graph_id)

@@ -3,9 +3,9 @@ from dataclasses import asdict
 from fastapi import APIRouter
 from sqlalchemy import select
 
-from ...common.access import Admin, Anyone
+from ...common.http.access import Admin, Anyone
+from ...common.http.problems import USUAL
 from ...common.ids import checked, unknown
-from ...common.problems import USUAL
 from ...common.runtime import CurrentRuntime
 from ...common.tokens import Caller, mint, tokens
 from ..schemas import Identity, IssuedToken, NewToken, TokenView

@@ -8,7 +8,7 @@ from ....domain.errors import TooLarge
 from ....domain.inference_graphs import InferenceGraph, Outcome, TripleNode, Verdict
 from ....domain.plans import Plan
 from ...graph import Graph
-from ..design import Dice
+from ..design import DrawRandomness
 from .control import LazyGreedy
 from .coupling import Coupling, couple
 from .soft_logic import UNKNOWN, SoftLogic
@@ -29,7 +29,9 @@ class KGEval:
             )
         self._graph, self._plan = graph, plan
         self._coupling = coupling or couple(graph.grounding)
-        self._seeds = Dice(plan.seed, "triples").generator(0).permutation(size)[: plan.spec.design_options.seed_set]
+        self._seeds = (
+            DrawRandomness(plan.seed, "triples").generator(0).permutation(size)[: plan.spec.design_options.seed_set]
+        )
         self._asked: list[int] = []
         self._verdicts: dict[int, Verdict] = {}
         """By place in `_asked`."""

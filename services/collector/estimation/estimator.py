@@ -1,0 +1,66 @@
+"""What an estimator tells the stopping rule."""
+
+from typing import NamedTuple, Protocol
+
+from ...domain.draws import Draw
+from ...domain.inference_graphs import Outcome
+
+
+class Reading(NamedTuple):
+    """An estimate and its error, before any allowance for luck.
+
+    For n simple random labels with mean p, `skew` is about (1 − 2p)/n and `surprise` about (1 − 3p(1 − p))/n².
+    """
+
+    mean: float | None
+    """Among what people could judge; None until they have judged something."""
+    variance: float = 0.0
+    """Of the mean."""
+    skew: float = 0.0
+    """Its third moment over its second: the typical signed step by which one more observation would move it."""
+    surprise: float = 0.0
+    """Its fourth moment over its second: the typical square of that step."""
+    least: float = 0.0
+    most: float = 1.0
+    """What the labels prove, whatever the rest may be. The two meet at a census."""
+    unsure: float = 0.0
+    """The estimated share that people could not judge."""
+
+
+class Difference(NamedTuple):
+    """Accuracy now less accuracy at the earlier audit."""
+
+    mean: float
+    variance: float
+    surprise: float
+    """As in a `Reading`."""
+    limit: float = 1.0
+    """How far it can be from zero, given how little of the graph has changed."""
+
+
+class Stake(NamedTuple):
+    """A draw as a fair game: given the past, `correct − accuracy·judged` has a mean of zero."""
+
+    correct: float
+    judged: float
+    least: float = 0.0
+    most: float = 1.0
+    """Bounds on `correct`, known before the draw."""
+    open: float = 1.0
+    """What `judged` is if people are sure of the whole draw."""
+    worth: float = 1.0
+    """How many simple random labels it was expected to be worth. It only sets the size of the bet."""
+
+
+class Estimator(Protocol):
+    """The estimator of one measure. It sees completed draws in order; if one changes, a new estimator starts over."""
+
+    stakes: list[Stake]
+    """The draws that can be bet on. Empty if the estimator is not a mean of such terms."""
+
+    def extend(self, draw: Draw, outcome: Outcome) -> None: ...
+
+    def reading(self) -> Reading: ...
+
+    def draws_to_shrink(self, factor: float) -> float:
+        """A forecast of the further draws that would divide the variance by this factor, which is at least 1."""

@@ -1,0 +1,136 @@
+"""Linking accuracy: each entity's share of right pairs, averaged by its share of the measure."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from ....domain.baselines import Heir, LinkSurvey
+from ....domain.draws import Draw
+from ....domain.inference_graphs import Outcome
+from ....domain.visits import Visit
+from ..estimator import Difference, Reading, Stake
+from ..moments import Moments
+from .purity import Purity
+from .two_stage import Fit, Sample, summary, two_stage
+
+
+class LinkingEstimator:
+    def __init__(self, linked_mentions: int, earlier: LinkSurvey | None = None) -> None:
+        self.entities: dict[int, Purity] = {}
+        self.stakes: list[Stake] = []
+        self._moments = Moments()
+        self._linked = linked_mentions
+        self._earlier = earlier
+        self._placed = self._draws = 0
+        self._proven = np.zeros(3)
+        """The shares of the measure that are known to be right, judged and read."""
+        self._rows: dict[int, int] = {}
+        self._table = np.empty((0, 0))
+        self._latest = Visit(0, 0, 0.0)
+
+    def extend(self, draw: Draw, outcome: Outcome) -> None:
+        assert draw.visit
+        visit = self._latest = draw.visit
+        purity = self.entities.setdefault(visit.entity, Purity())
+        self._draws += 1
+        self._count(visit, purity, -1)
+        _place(draw, outcome, purity)
+        self._count(visit, purity, +1)
+        if visit.level is None:
+            own = _place(draw, outcome, Purity())
+            right, judged, safe = own.right / own.pairs, own.judged / own.pairs, 1 - visit.at_stake
+            self._moments.add(right, judged, swing=1.0, weight=1.0)
+            self.stakes.append(Stake(safe + visit.at_stake * right, safe + visit.at_stake * judged, least=safe))
+        else:
+            self._store(visit.entity, (*summary(visit, purity), *visit.predictors))
+
+    def reading(self) -> Reading:
+        right, judged, read = self._proven.tolist()
+        complete = self._placed == self._linked
+        if not any(purity.judged for purity in self.entities.values()):
+            return Reading(None, unsure=float(bool(self._draws)))
+        left = 0.0 if complete else max(0.0, 1 - read)
+        least, most = min(1.0, max(0.0, right / (judged + left))), min(1.0, max(0.0, (right + left) / (judged + left)))
+        unsure = 0.0
+        mean: float | None
+        if complete:
+            mean, variance, skew, surprise = least, 0.0, 0.0, 0.0
+        elif self._latest.level is None:
+            (mean, variance, skew, surprise), unsure = self._moments.summary(), self._moments.unsure()
+        else:
+            mean, variance, skew, surprise, _, _, unsure = self._fit().reading
+        unsure = min(max(unsure, read - judged), read - judged + left) if read - judged > 1e-12 else 0.0
+        return _rescaled(Reading(mean, variance, skew, surprise, least, most, unsure), self._latest.at_stake)
+
+    def draws_to_shrink(self, factor: float) -> float:
+        draws, to_census = (factor - 1) * self._draws, (self._linked / self._placed - 1) * self._draws
+        return draws * to_census / (draws + to_census) if draws else 0.0
+
+    def difference(self) -> Difference | None:
+        """Where two audits read the same mentions of an entity, they err alike, and that part of the error cancels."""
+        if not self._earlier:
+            return None
+        before = self._before
+        new, old = self.reading(), before.reading()
+        if new.mean is None or old.mean is None:
+            return None
+        variance = new.variance + old.variance
+        if self._earlier.heirs and new.variance and old.variance:
+            variance -= 2 * self._correlation(before, self._earlier.heirs) * math.sqrt(new.variance * old.variance)
+        return Difference(new.mean - old.mean, max(0.0, variance), new.surprise + old.surprise)
+
+    @cached_property
+    def _before(self) -> "LinkingEstimator":
+        assert self._earlier
+        estimator, outcome = LinkingEstimator(self._earlier.linked_mentions), Outcome({}, self._earlier.groups)
+        for draw in self._earlier.draws:
+            estimator.extend(draw, outcome)
+        return estimator
+
+    def _correlation(self, before: "LinkingEstimator", heirs: dict[int, Heir]) -> float:
+        new, old, covariance = self._fit(), before._fit(), 0.0
+        for entity, heir in heirs.items():
+            if (row := self._rows.get(heir.entity)) is None:
+                continue
+            old_row, read = before._rows[entity], self.entities[heir.entity].groups
+            shared = len(read.keys() & heir.mentions) ** 2 / (len(read) * len(heir.mentions))
+            covariance += new.between[row] * old.between[old_row]
+            covariance += shared * max(0.0, min(new.within[row], old.within[old_row]))
+        return min(1.0, covariance / math.sqrt(new.reading.variance * old.reading.variance))
+
+    def _fit(self) -> Fit:
+        table, columns = self._table[: len(self._rows)], len(Sample._fields)
+        unread = 1 - self._placed / self._linked
+        return two_stage(Sample(*table.T[:columns]), table[:, columns:], self._latest.level or 0.0, unread)
+
+    def _count(self, visit: Visit, purity: Purity, sign: int) -> None:
+        self._placed += sign * len(purity.groups)
+        self._proven += np.multiply((purity.right, purity.judged, purity.pairs), sign * _pair_share(visit))
+
+    def _store(self, entity: int, values: tuple[float, ...]) -> None:
+        row = self._rows.setdefault(entity, len(self._rows))
+        if row == len(self._table):
+            self._table = np.resize(self._table, (2 * row + 256, len(values)))
+        self._table[row] = values
+
+
+def _place(draw: Draw, outcome: Outcome, purity: Purity) -> Purity:
+    for node in draw.ig.mentions:
+        purity.place(node.mention, outcome.groups[node.mention])
+    return purity
+
+
+def _pair_share(visit: Visit) -> float:
+    return visit.share / math.comb(visit.size, 2)
+
+
+def _rescaled(reading: Reading, at_stake: float) -> Reading:
+    """Add the part of the measure that cannot be wrong."""
+    if at_stake == 1 or reading.mean is None:
+        return reading
+    unsure = at_stake * reading.unsure
+    scale = (at_stake - unsure) / (1 - unsure)
+    mean, least, most = (1 - scale * (1 - value) for value in (reading.mean, reading.least, reading.most))
+    variance, surprise = reading.variance * scale**2, reading.surprise * scale**2
+    return Reading(mean, variance, reading.skew * scale, surprise, least, most, unsure)

@@ -1,0 +1,1 @@
+"""When an audit may stop, and an interval that holds there."""

@@ -1,0 +1,85 @@
+"""One measure's completed draws in order, up to the first at which the audit may stop."""
+
+from ....domain.baselines import Inheritance
+from ....domain.draws import Draw, Inferred
+from ....domain.estimates import Estimate, Stop, Unsure
+from ....domain.inference_graphs import Outcome
+from ....domain.plans import Measure, Plan
+from ..estimator import Estimator
+from ..linking.estimator import LinkingEstimator
+from ..reaudit import Succession
+from ..triples import TripleEstimator
+from .gate import Gate
+from .intervals import Interval, WaldInterval
+
+HOPELESS = 0.95
+PATIENCE = 80
+"""An audit ends if people are unsure of more than that share after this many draws."""
+
+
+class Series:
+    def __init__(self, plan: Plan, measure: Measure, inheritance: Inheritance | None = None) -> None:
+        self.count = 0
+        self.stopped_by: Stop | None = None
+        self.estimator = _estimator(plan, measure, inheritance)
+        self.gate = Gate(plan, measure, self.estimator)
+        self.interval = (WaldInterval if plan.wald else Interval)(plan.margin(measure), self.gate.margin_confidence)
+        self._reading = self.estimator.reading()
+        self._inferred: Inferred | None = None
+
+    def extend(self, draw: Draw, outcome: Outcome) -> None:
+        self.count += 1
+        if draw.inferred:
+            self._inferred = draw.inferred
+        elif draw.units or draw.visit:
+            self.estimator.extend(draw, outcome)
+            self._reading = self.estimator.reading()
+        decided = self.gate.decides(self._reading, self.count)
+        if draw.last:
+            self.stopped_by = "exhausted"
+        elif decided:
+            self.stopped_by = "decided"
+        elif self.interval.reached(self._reading, self.count) and self.gate.narrow(self._reading, self.count):
+            self.stopped_by = "margin"
+        elif self._beyond_judging():
+            self.stopped_by = "unsure"
+
+    def estimate(self, out_of_budget: bool) -> Estimate:
+        result = Estimate(None, None, None, self.count, self.stopped_by or ("budget" if out_of_budget else None))
+        reading = self._reading
+        if self._inferred:
+            result.estimate, result.macro, covered = self._inferred
+            result.note = (
+                f"Labels reach {covered:.1%} of the triples, mostly by inference from answers that are not a random"
+                " sample. There is no interval, and the figure can be far off."
+            )
+        if reading.mean is not None and (self.gate.anytime or self.gate.decision):
+            result.estimate, result.low, result.high = self.gate.bounds(reading)
+        elif reading.mean is not None:
+            result.estimate, result.low, result.high = self.interval.bounds(reading, self.stopped_by == "margin")
+        self.gate.conclude(result)
+        if isinstance(self.estimator, Succession | LinkingEstimator) and (difference := self.estimator.difference()):
+            result.change = self.interval.change(difference)
+        if reading.unsure:
+            if_wrong = (result.estimate or 0.0) * (1 - reading.unsure)
+            result.unsure = Unsure(reading.unsure, if_wrong, if_wrong + reading.unsure)
+        if self._beyond_judging():
+            result.note = "People were unsure of nearly everything, so more answers would not help."
+        return result
+
+    def draws_to_go(self) -> float:
+        if self._reading.mean is None:
+            return self.interval.fewest_draws() - self.count
+        to_margin = self.interval.shortfall(self._reading)
+        return self.estimator.draws_to_shrink(self.gate.shortfall(self._reading, max(1, self.count), to_margin))
+
+    def _beyond_judging(self) -> bool:
+        return self.count >= PATIENCE and self._reading.unsure > HOPELESS
+
+
+def _estimator(plan: Plan, measure: Measure, inheritance: Inheritance | None) -> Estimator:
+    if measure == "linking":
+        return LinkingEstimator(plan.population.linked_mentions, inheritance.linking if inheritance else None)
+    if inheritance and inheritance.serves(plan):
+        return Succession(plan.population.triples, inheritance)
+    return TripleEstimator(plan.population.triples)

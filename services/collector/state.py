@@ -1,0 +1,165 @@
+"""The collector's view of one audit: the draws, their labels, and the estimates that follow."""
+
+from ..domain.cards import RuleCard, TripleCard
+from ..domain.draws import Draw, DrawKey
+from ..domain.effort import Effort
+from ..domain.estimates import Estimate, Stop
+from ..domain.inference_graphs import Outcome
+from ..domain.messages import (
+    Answer,
+    AnswerStored,
+    AnswersWithdrawn,
+    AuditChanged,
+    AuditCreated,
+    AuditFinished,
+    EstimateUpdated,
+    IgAnnotated,
+    IgIssued,
+    Message,
+    TripleFacts,
+    status,
+)
+from ..domain.plans import DRAWS_AHEAD, Measure, Plan
+from .estimation.estimation import Estimation
+from .reporting.export import Step, Withdrawal
+from .schemas import EstimateView, Moment
+from .webhooks.events import EventType, Subscribed
+
+CollectorEvent = (
+    AuditChanged | IgIssued | IgAnnotated | AnswerStored | AnswersWithdrawn | EstimateUpdated | AuditFinished
+) | Subscribed
+
+
+class CollectorState:
+    def __init__(self, created: AuditCreated) -> None:
+        self.created = created
+        self.controls = created.controls
+        self.draws: dict[DrawKey, Draw] = {}
+        self.outcomes: dict[DrawKey, Outcome | None] = {}
+        self.triples: dict[int, TripleCard] = {}
+        self.mentions = dict(created.mentions)
+        self.facts: dict[int, TripleFacts] = {}
+        self.rules: dict[int, RuleCard] = {}
+        self.answers: dict[tuple[int, str], Answer] = {}
+        """Those that stand, by task and annotator."""
+        self.log: list[Step] = []
+        self.effort = Effort()
+        self.history: list[Moment] = []
+        self.subscriptions: dict[str, tuple[EventType, ...]] = {}
+        self.estimation = Estimation(self.plan, self.created.inheritance)
+        self._drawn = dict.fromkeys(self.plan.measures, 0)
+        self._told_helper = EstimateUpdated(horizons=dict.fromkeys(self.plan.measures, 1), revision=0, corrections=0)
+        self._told_sampler = AuditFinished(stopped_by=None, revision=0)
+
+    @property
+    def plan(self) -> Plan:
+        return self.controls.plan
+
+    def apply(self, event: CollectorEvent) -> None:
+        match event:
+            case IgIssued(draw=draw):
+                self.draws[draw.key] = draw
+                self._drawn[draw.key.measure] += 1
+                self.log.append(draw)
+                self.estimation.add(draw)
+                self.triples |= event.triples
+                self.mentions |= event.mentions
+                self.facts |= event.facts
+                self.rules |= event.rules
+            case IgAnnotated(key=key, outcome=outcome):
+                self.outcomes[key] = outcome
+                self.estimation.settle(key, outcome)
+            case AnswerStored(answer=answer):
+                self.answers[answer.task, answer.annotator] = answer
+                self.log.append(answer)
+                self._spend(event.effort)
+            case AnswersWithdrawn():
+                for task in event.tasks:
+                    self.answers.pop((task, event.annotator), None)
+                self.log.append(Withdrawal(event.tasks, event.annotator))
+                self._spend(event.effort)
+            case AuditChanged(controls=controls):
+                replanned = controls.revision != self.controls.revision
+                self.controls = controls
+                if replanned:
+                    self._replay()
+            case EstimateUpdated():
+                self._told_helper = event
+            case AuditFinished():
+                self._told_sampler = event
+            case Subscribed(types=()):
+                self.subscriptions.pop(event.id, None)
+            case Subscribed():
+                self.subscriptions[event.id] = event.types
+
+    @property
+    def stopped_by(self) -> Stop | None:
+        stops = {estimate.stopped_by for estimate in self.estimates().values()}
+        if None in stops:
+            return None
+        precedence: tuple[Stop, ...] = ("budget", "unsure", "decided", "margin", "exhausted")
+        return next(stop for stop in precedence if stop in stops)
+
+    def estimates(self) -> dict[Measure, Estimate]:
+        spent = self.plan.spec.budget.used_up(self.effort.answers, self.effort.cost_s)
+        return {measure: self.estimation.estimate(measure, spent) for measure in self.plan.measures}
+
+    def news(self) -> list[Message]:
+        """What the other services have yet to hear."""
+        stopped_by, revision = self.stopped_by, self.controls.revision
+        going = [] if stopped_by else [measure for measure in self.plan.measures if not self.estimation.done(measure)]
+        horizons = {measure: self._horizon(measure) for measure in going}
+        updated = EstimateUpdated(horizons=horizons, revision=revision, corrections=self.effort.corrections)
+        finished = AuditFinished(stopped_by=stopped_by, revision=revision)
+        return [new for new, told in ((updated, self._told_helper), (finished, self._told_sampler)) if new != told]
+
+    def view(self) -> EstimateView:
+        plan, effort, estimates, stopped_by = self.plan, self.effort, self.estimates(), self.stopped_by
+        shown = {measure: found for measure, found in estimates.items() if found.draws or found.stopped_by}
+        return EstimateView(
+            audit_id=self.created.audit_id,
+            status=status(self.controls, stopped_by is not None),
+            stopped_by=stopped_by,
+            decision=next((found.decision for found in estimates.values() if found.decision), None),
+            triples=shown.get("triples"),
+            linking=shown.get("linking"),
+            margins={measure: plan.margin(measure) for measure in plan.measures},
+            confidence=plan.spec.confidence,
+            threshold=plan.spec.threshold,
+            answers=effort.answers,
+            cost_s=effort.cost_s,
+            money=plan.spec.budget.price(effort.answers, effort.cost_s),
+            remaining_s=self._remaining(estimates),
+            answered=effort.answered,
+            inferred=effort.inferred,
+            conflicts=effort.conflicts,
+            machine=effort.machine,
+        )
+
+    def _horizon(self, measure: Measure) -> int:
+        """A horizon far beyond the draws binds no one, so the one that the helper has will do."""
+        horizon, told = self.estimation.horizon(measure), self._told_helper.horizons.get(measure, 0)
+        return told if min(horizon, told) > self._drawn[measure] + DRAWS_AHEAD else horizon
+
+    def _remaining(self, estimates: dict[Measure, Estimate]) -> float | None:
+        done = sum(found.draws for found in estimates.values())
+        left = sum(
+            max(1, self.estimation.expected_draws(measure) - found.draws)
+            for measure, found in estimates.items()
+            if not found.stopped_by
+        )
+        return self.effort.cost_s * left / done if done else None
+
+    def _spend(self, effort: Effort) -> None:
+        if effort.answers < self.effort.answers or effort.corrections < self.effort.corrections:
+            return  # a dead letter, delivered late
+        self.effort = effort
+        found = {measure: estimate for measure, estimate in self.estimates().items() if estimate.draws}
+        self.history.append(Moment(effort.answers, effort.cost_s, found.get("triples"), found.get("linking")))
+
+    def _replay(self) -> None:
+        self.estimation = Estimation(self.plan, self.created.inheritance)
+        for key, draw in self.draws.items():
+            self.estimation.add(draw)
+            if outcome := self.outcomes.get(key):
+                self.estimation.settle(key, outcome)

@@ -1,0 +1,116 @@
+"""How each kind of database is reached, and how its failures are told apart."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import asyncpg
+from sqlalchemy import URL, NullPool, event, exc, make_url
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+
+from ...domain.errors import Unavailable, UserError
+
+WAIT_SECONDS = 10
+"""For a connection from the pool, and for a new one."""
+
+_BACKENDS = {"sqlite": "sqlite", "postgresql": "postgresql", "postgres": "postgresql"}
+_POSTGRESQL_SETTINGS = {
+    "application_name": "kgaudit",
+    "idle_in_transaction_session_timeout": "60s",  # a replica that freezes in a turn loses its lock
+    "tcp_keepalives_idle": "30",
+    # Every statement goes by a key. Plan it once, and never for a table that was small at that moment.
+    "plan_cache_mode": "force_generic_plan",
+    "enable_seqscan": "off",
+    "jit": "off",
+}
+_OUTAGES = ("08", "25", "28", "3D", "40", "53", "55", "57", "58")
+"""Classes of SQLSTATE: connection, standby, login, no such database, deadlock, resources, locks, shutdown and disk."""
+_MISCONFIGURED = ("28", "3D")
+_NUL_IN_TEXT = "22021"
+
+
+class Outage(Unavailable):
+    """The database is away. The cause is for the operator's eyes, so it is not in the message."""
+
+    def __init__(self, cause: BaseException) -> None:
+        super().__init__("The database is not answering. Try again.")
+        self.reason = str(cause) or type(cause).__name__
+        self.may_pass = not getattr(cause, "sqlstate", "").startswith(_MISCONFIGURED)
+
+
+def address(url: str) -> URL:
+    try:
+        found = make_url(url)
+        found = found.set(drivername=_BACKENDS[found.get_backend_name()])
+    except (exc.ArgumentError, KeyError, ValueError):
+        raise UserError("KGAUDIT_DATABASE_URL must be a postgresql:// or sqlite:/// URL.") from None
+    if found.drivername == "sqlite" and found.database in (None, "", ":memory:"):
+        raise UserError("KGAUDIT_DATABASE_URL must name a file: a database in memory would lose every answer.")
+    return found
+
+
+def postgresql(url: URL, patience: float | None) -> AsyncEngine:
+    """asyncpg reads the URL itself, so libpq's options, such as `sslmode`, mean what they usually do."""
+
+    async def connect() -> Any:
+        return await asyncpg.connect(
+            url.render_as_string(hide_password=False),
+            timeout=patience or WAIT_SECONDS,
+            command_timeout=patience,
+            server_settings=_POSTGRESQL_SETTINGS,
+        )
+
+    return _engine("postgresql+asyncpg://", async_creator=connect)
+
+
+def sqlite(url: URL) -> AsyncEngine:
+    engine = _engine(url.set(drivername="sqlite+aiosqlite"), connect_args={"timeout": 30})
+    event.listen(engine.sync_engine, "connect", _make_durable)
+    return engine
+
+
+@contextmanager
+def outages() -> Iterator[None]:
+    """Tell a database that is away, which is worth a retry, from a statement that is wrong."""
+    try:
+        yield
+    except (OSError, exc.SQLAlchemyError, sqlite3.Error, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+        cause = _drivers_own(error)
+        state = getattr(cause, "sqlstate", None) or ""
+        if state == _NUL_IN_TEXT:
+            raise UserError("Text may not contain the character NUL.") from None
+        if state.startswith(_OUTAGES) or (not state and _is_outage(cause)):
+            raise Outage(cause) from error
+        raise
+    except asyncpg.InternalClientError as error:  # the server hung up between two statements
+        raise Outage(error) from error
+
+
+def _is_outage(cause: BaseException) -> bool:
+    return isinstance(cause, OSError | asyncpg.InterfaceError | sqlite3.OperationalError)
+
+
+def _drivers_own(error: BaseException) -> BaseException:
+    if isinstance(error, exc.DBAPIError) and error.orig:
+        return error.orig.__cause__ or error.orig
+    return error
+
+
+def _engine(url: URL | str, **options: Any) -> AsyncEngine:
+    """The engine begins no transaction of its own: a read needs none, and `Database` begins the others."""
+    return create_async_engine(
+        url,
+        isolation_level="AUTOCOMMIT",
+        skip_autocommit_rollback=True,
+        poolclass=NullPool,
+        hide_parameters=True,
+        **options,
+    )
+
+
+def _make_durable(connection: Any, _: object) -> None:
+    cursor = connection.cursor()
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        cursor.execute(f"PRAGMA {pragma}")
+    cursor.close()

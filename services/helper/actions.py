@@ -1,0 +1,159 @@
+"""What can be done to an audit within one turn: lease, answer, skip, undo, retract and overrule."""
+
+import asyncio
+import time
+from collections.abc import Iterable
+
+from prometheus_client import Counter
+
+from ..common.journal import Turn
+from ..domain.draws import DrawKey
+from ..domain.errors import Conflict
+from ..domain.messages import Answer, AnswerStored, AnswersWithdrawn
+from ..domain.questions import Question
+from ..domain.review import Authority
+from .dispatch import Applicant, lease_of, next_lease, startable
+from .events import Answered, Leased, Released, Withdrawn
+from .schemas import Judgement
+from .search.speculation import Speculator
+from .state import HelperState
+from .tasks import as_reply, lease_numbered
+
+OWNER = "(owner)"
+"""The name under which rulings are stored."""
+
+ANSWERS = Counter("kgaudit_answers", "Answers stored")
+ROLLOUTS = Counter("kgaudit_rollouts", "Rollouts of the tree search")
+SPECULATIONS = Counter("kgaudit_speculations", "Choices of a task, by whether speculation had it ready", ["result"])
+
+
+class Actions:
+    def __init__(self, turn: Turn[HelperState], speculator: Speculator) -> None:
+        self.turn = turn
+        self.now = time.time()
+        self._speculator = speculator
+
+    @property
+    def state(self) -> HelperState:
+        return self.turn.state
+
+    async def lease(self, applicant: Applicant) -> Leased | None:
+        """The task that the annotator already has, or else a new one."""
+        state = self.state
+        self.release(state.leases.expired(self.now))
+        if state.status != "running" or state.is_over_for(applicant.name):
+            return None
+        if held := state.leases.held_with(applicant.name):
+            return held
+        lease = await self._grant(applicant)
+        if lease:
+            self._speculate(lease)
+        if state.running_short:
+            self.restock(extra=0 if lease else 1)
+        return lease
+
+    async def lease_batch(self, applicant: Applicant, count: int) -> list[Leased]:
+        """Up to `count` tasks of which no answer can make another needless."""
+        self.release(self.state.leases.expired(self.now))
+        leases: list[Leased] = []
+        while len(leases) < count and (lease := await self._grant(applicant)):
+            leases.append(lease)
+            await asyncio.sleep(0)  # a long batch must not hold up other audits
+        self.restock(extra=count - len(leases))
+        return leases
+
+    def answer(
+        self, task: int, annotator: str, judgement: Judgement, authority: Authority, replace: bool = False
+    ) -> bool:
+        """Store an answer, also a late one. False if the same answer was already there."""
+        state = self.state
+        lease = lease_numbered(state, task)
+        reply = as_reply(state, lease.question, judgement)
+        if earlier := state.voting.standing.get((task, annotator)):
+            if earlier.reply == reply:
+                return False
+            if not replace:
+                raise Conflict("This annotator has already given another answer to this task. Undo it first.")
+            self.withdraw(annotator, [task])
+        self._speculator.answered(state.audit_id, annotator, reply)
+        machine = self._speculator.drain(state.audit_id)
+        answer = Answer(
+            task, annotator, lease.question, reply, self.now, authority, lease.gold, judgement.fault, judgement.note
+        )
+        self.turn.record(Answered(answer=answer, machine=machine if machine.machine_s else None))
+        self.report_outcomes()
+        self.turn.send(AnswerStored(answer=answer, effort=state.effort))
+        self.turn.committed.append(_count_answer)
+        ROLLOUTS.inc(machine.rollouts)
+        SPECULATIONS.labels("hit").inc(machine.hits)
+        SPECULATIONS.labels("miss").inc(machine.misses)
+        return True
+
+    def skip(self, task: int) -> None:
+        if lease_numbered(self.state, task).task in self.state.leases.out:
+            self.turn.record(Released(task=task, skipped=True))
+
+    def withdraw(self, annotator: str, tasks: Iterable[int]) -> int:
+        """Take back those of the annotator's answers, and all that followed from them. Returns how many stood."""
+        standing = tuple(task for task in tasks if (task, annotator) in self.state.voting.standing)
+        if standing:
+            self.turn.record(Withdrawn(annotator=annotator, tasks=standing))
+            self.report_outcomes()
+            self.turn.send(AnswersWithdrawn(annotator=annotator, tasks=standing, effort=self.state.effort))
+        return len(standing)
+
+    def undo(self, task: int, annotator: str) -> Leased:
+        """Withdraw an answer and give its task back, in place of the one that the annotator has now."""
+        lease, held = lease_numbered(self.state, task), self.state.leases.held_with(annotator)
+        if held and held.task == task and (task, annotator) not in self.state.voting.standing:
+            return held
+        if not self.withdraw(annotator, [task]):
+            raise Conflict("This annotator has no answer to this task to undo.")
+        self.release([held.task] if held else [])
+        again = {"holder": annotator, "batch": False, "at": self.now, "until": self.now + lease.until - lease.at}
+        self.turn.record(lease.model_copy(update=again))
+        return self.state.leases.tasks[task]
+
+    def overrule(self, key: DrawKey, question: Question, judgement: Judgement) -> None:
+        """The owner's answer, which beats every vote, inference and earlier ruling."""
+        as_reply(self.state, question, judgement)  # refuse it before anything is recorded
+        lease = lease_of(self.state, Applicant(OWNER, trusted=True, batch=True), key, question, self.now)
+        self.turn.record(lease)
+        self.answer(lease.task, OWNER, judgement, "owner")
+
+    def report_outcomes(self) -> None:
+        if news := self.state.news():
+            for message in news:
+                self.turn.announce(message)
+            self.restock()
+
+    def restock(self, extra: int = 0) -> None:
+        for message in self.state.shortage(extra):
+            self.turn.announce(message)
+
+    async def _grant(self, applicant: Applicant) -> Leased | None:
+        state = self.state
+
+        async def choose(key: DrawKey) -> Question | None:
+            return await self._speculator.choose(state.audit_id, state.inference, key, state.meter, applicant.name)
+
+        if lease := await next_lease(state, applicant, choose, self.now):
+            self.turn.record(lease)
+        return lease
+
+    def _speculate(self, lease: Leased) -> None:
+        state = self.state
+        if lease.key in state.open and not lease.gold:
+            self._speculator.begin(
+                state.audit_id, state.inference, lease.key, state.meter, lease.holder, lease.question
+            )
+        if waiting := next((key for key in startable(state) if key in state.untouched), None):
+            self._speculator.prepare(state.audit_id, state.inference, waiting, state.meter)
+
+    def release(self, tasks: list[int]) -> None:
+        for task in tasks:
+            self.turn.record(Released(task=task))
+
+
+async def _count_answer() -> None:
+    ANSWERS.inc()

@@ -1,0 +1,92 @@
+"""What any channel does to an audit: hold a batch of tasks, and pass on what its workers did with them."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Any, Self
+
+from sqlalchemy import Row
+
+from ...common.http.signatures import Keys
+from ...common.ids import unknown
+from ...domain.inference_graphs import TripleNode
+from ..actions import Actions
+from ..dispatch import Applicant
+from ..events import Leased
+from ..schemas import Judgement
+from ..state import HelperState
+from ..tasks import parse_task_id
+from .events import Heard
+from .schemas import Terms
+
+Clerks = Callable[[str], AbstractAsyncContextManager[Actions]]
+"""Opens a turn on the audit with this id."""
+
+
+@dataclass(frozen=True, slots=True)
+class Channel:
+    id: str
+    audit_id: str
+    terms: Terms
+    keys: Keys
+
+    @classmethod
+    def stored_as(cls, row: Row[*tuple[Any, ...]]) -> Self:
+        return cls(row.id, row.audit_id, Terms.model_validate_json(row.terms), Keys.model_validate_json(row.keys))
+
+    @property
+    def holder(self) -> str:
+        """The name on its leases, and the start of its workers' names."""
+        return f"{self.terms.name}/"
+
+    def check_open(self, state: HelperState) -> None:
+        if self.id not in state.crowd.channels:
+            raise unknown("channel", self.id)
+
+    def held(self, state: HelperState) -> list[Leased]:
+        return [lease for lease in state.leases.out.values() if lease.batch and lease.holder == self.holder]
+
+    async def top_up(self, actions: Actions, size: int) -> list[Leased]:
+        """Give back what is expired or obsolete, and lease enough to hold `size` tasks."""
+        state = actions.state
+        actions.release(
+            [lease.task for lease in self.held(state) if lease.until <= actions.now or _obsolete(state, lease)]
+        )
+        applicant = Applicant(self.holder, self.terms.trusted, batch=True, lease_seconds=self.terms.lease_seconds)
+        await actions.lease_batch(applicant, max(0, size - len(self.held(state))))
+        return self.held(state)
+
+    def excluded(self, state: HelperState, lease: Leased) -> list[str]:
+        """Its workers who have voted on the task's question."""
+        voters = state.review.voters(lease.question)
+        return [name.removeprefix(self.holder) for name in voters if name.startswith(self.holder)]
+
+    def lease_of(self, state: HelperState, task_id: str) -> Leased:
+        """Only a task that went to this channel, whether or not it is still out."""
+        audit_id, task = parse_task_id(task_id)
+        tasks = state.leases.tasks
+        if audit_id != self.audit_id or task >= len(tasks) or not tasks[task].holder.startswith(self.holder):
+            raise unknown("task of this channel", task_id)
+        return tasks[task]
+
+    def version(self, state: HelperState, task: int, worker: str) -> str:
+        """That of the last word heard on this task and worker, or the empty string."""
+        return state.crowd.heard.get(task, {}).get(self.holder + worker, "")
+
+    def workers_heard(self, state: HelperState, task: int) -> list[str]:
+        return [name.removeprefix(self.holder) for name in state.crowd.heard.get(task, ())]
+
+    def hear(self, actions: Actions, task: int, worker: str, version: str, judgement: Judgement | None) -> None:
+        """Make `judgement` the worker's answer. None is a skip or a deletion, and sends the task back."""
+        annotator = self.holder + worker
+        if judgement:
+            actions.answer(task, annotator, judgement, "trusted" if self.terms.trusted else "crowd", replace=True)
+        elif not actions.withdraw(annotator, [task]):
+            actions.skip(task)
+        actions.turn.record(Heard(task=task, annotator=annotator, version=version))
+
+
+def _obsolete(state: HelperState, lease: Leased) -> bool:
+    question = lease.question
+    labelled = isinstance(question, TripleNode) and state.inference.label(question.triple) is not None
+    return state.status == "finished" or (not lease.gold and (labelled or not state.review.votes_wanted(question)))

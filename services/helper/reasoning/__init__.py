@@ -1,1 +1,0 @@
-"""Inference, search and vote counting."""

@@ -1,0 +1,1 @@
+"""Which question of an inference graph to ask next."""

@@ -1,0 +1,60 @@
+"""Which question to ask next: the annotation order problem of Qi et al., section 5.2."""
+
+import random
+
+from ...domain.costs import CostMeter
+from ...domain.draws import DrawKey
+from ...domain.inference_graphs import NONE, MentionNode, TripleNode
+from ...domain.questions import Question
+from ..inference.graphs import Inference
+from .position import Position, live_clauses
+from .tree import Tree
+
+FIRST_LOOK = 1000
+"""Rollouts before first asking whether the choice is clear."""
+
+
+def choose(
+    inference: Inference, key: DrawKey, meter: CostMeter, annotator: str, rollouts: int, seed: int
+) -> Question | None:
+    """The question that leaves the least expected human time, or None if the case is complete.
+
+    The search takes at most `rollouts`; with 0 the order is greedy.
+    """
+    source = meter.last_source.get(annotator, NONE)
+    clauses = live_clauses(inference, key)
+    if not clauses:
+        return choose_by_source(inference, key, source)
+    position = Position(inference, key, meter, source, clauses)
+    tree = Tree(position, position.root, rollouts, seed)
+    while tree.growing and not tree.is_clear():
+        tree.grow(max(FIRST_LOOK, tree.rollouts))
+    return inference.question(key, position.tasks[tree.best()])
+
+
+def choose_at_random(
+    inference: Inference, key: DrawKey, meter: CostMeter, annotator: str, rollouts: int, seed: int
+) -> Question | None:
+    """Stands in for `choose`, to measure what the order is worth."""
+    questions = inference.questions(key)
+    return random.Random(f"{seed} {key} {len(questions)}").choice(questions) if questions else None
+
+
+def choose_by_source(inference: Inference, key: DrawKey, last_source: int) -> Question | None:
+    """Where no rule can fire, all that order can save is reading a source twice."""
+    ig, labels = inference.cases[key].ig, inference.labels
+    first: TripleNode | MentionNode | None = None
+    for triple in ig.triples:
+        if triple.scored and triple.triple not in labels:
+            if triple.source == last_source:
+                return triple
+            first = first or triple
+    for mention in ig.mentions:
+        linking = inference.entities[mention.entity]
+        if mention.scored and linking.placement(mention.mention) is None:
+            # An entity's first mention is read just before the first question on it.
+            unread = None if linking.read else linking.placed[0].leader
+            if mention.source == (unread.source if unread else last_source):
+                return inference.question(key, mention)
+            first = first or mention
+    return first and inference.question(key, first)

@@ -1,0 +1,157 @@
+"""The helper's view of one audit: what has been asked, answered and inferred."""
+
+from collections import Counter
+from typing import Literal
+
+from ..domain.cards import RuleCard, TripleCard
+from ..domain.draws import DrawKey
+from ..domain.effort import Effort, MachineTime
+from ..domain.inference_graphs import Outcome
+from ..domain.messages import AuditChanged, AuditCreated, EstimateUpdated, IgAnnotated, IgIssued, IgsWanted
+from ..domain.plans import DRAWS_AHEAD, Measure
+from .events import Answered, HelperEvent, Leased, Released, Withdrawn
+from .leases import Leases
+from .platforms.crowd import Crowd
+from .voting.answers import Voting, matter
+
+
+class HelperState:
+    def __init__(self, created: AuditCreated) -> None:
+        plan = created.controls.plan
+        self.audit_id = created.audit_id
+        self.controls = created.controls
+        self.voting = Voting(created)
+        self.inference, self.review, self.meter = self.voting.inference, self.voting.review, self.voting.meter
+        self.leases = Leases()
+        self.crowd = Crowd()
+        self.triples: dict[int, TripleCard] = {}
+        self.mentions = dict(created.mentions)
+        self.rules: dict[int, RuleCard] = {}
+
+        self.answers_by: Counter[str] = Counter()
+        self.open: set[DrawKey] = set()
+        self.untouched: set[DrawKey] = set()
+        """The open inference graphs from which no task has gone out."""
+        self.issued = dict.fromkeys(plan.measures, 0)
+        self.wanted = dict.fromkeys(plan.measures, DRAWS_AHEAD)
+        self.guidance = EstimateUpdated(horizons=dict.fromkeys(plan.measures, 1), revision=0, corrections=0)
+
+        self._corrections = 0
+        self._machine = MachineTime()
+        self._told: dict[DrawKey, Outcome | None] = {}
+        self._untold: dict[DrawKey, Outcome | None] = {}
+
+    def apply(self, event: HelperEvent) -> None:
+        match event:
+            case Leased():
+                self.leases.grant(event)
+                self.untouched.discard(event.key)
+            case Answered():
+                self._answer(event)
+            case IgIssued():
+                self._file(event)
+            case IgAnnotated():
+                self._told[event.key] = event.outcome
+            case IgsWanted():
+                self.wanted[event.measure] = event.total
+            case EstimateUpdated():
+                self.guidance = event
+            case Released():
+                if (lease := self.leases.end(event.task)) and event.skipped:
+                    self.leases.skipped[lease.holder].add(matter(lease.question))
+            case Withdrawn():
+                self._withdraw(event)
+            case AuditChanged():
+                self.controls = event.controls
+            case _:
+                self.crowd.apply(event)
+
+    @property
+    def status(self) -> Literal["running", "paused", "finished"]:
+        """Not finished while the collector has yet to weigh a correction or a new plan."""
+        heard = (self.guidance.revision, self.guidance.corrections) == (self.controls.revision, self._corrections)
+        spent = self.controls.plan.spec.budget.used_up(self.meter.answers, self.meter.seconds)
+        if spent or self.controls.state == "cancelled" or (heard and not self.guidance.horizons):
+            return "finished"
+        return self.controls.state
+
+    @property
+    def effort(self) -> Effort:
+        return Effort(
+            answers=self.meter.answers,
+            cost_s=round(self.meter.seconds, 6),
+            answered=self.inference.answered,
+            inferred=self.inference.inferred,
+            conflicts=len(self.inference.conflicts()) + len(self.review.disputed()),
+            corrections=self._corrections,
+            distrusted=tuple(sorted(self.inference.distrusted)),
+            machine=self._machine,
+        )
+
+    def is_over_for(self, annotator: str) -> bool:
+        return self.status == "finished" or self.crowd.quota_met(annotator, self.answers_by[annotator])
+
+    def news(self) -> list[IgAnnotated]:
+        """The outcomes that differ from what the other services were last told."""
+        untold, self._untold = self._untold, {}
+        return [IgAnnotated(key=key, outcome=new) for key, new in untold.items() if new != self._told.get(key)]
+
+    @property
+    def running_short(self) -> bool:
+        spare = self._spare()
+        return any(spare[measure] <= 1 for measure in self.guidance.horizons)
+
+    def shortage(self, extra: int = 0) -> list[IgsWanted]:
+        """Ask for enough draws to keep a few ready, and one more for each further annotator at work."""
+        ready = DRAWS_AHEAD + max(0, len(self.leases.out) - 1) + extra
+        spare = self._spare()
+        totals = {
+            measure: min(self.issued[measure] - spare[measure] + ready, horizon + DRAWS_AHEAD)
+            for measure, horizon in self.guidance.horizons.items()
+        }
+        return [IgsWanted(measure=m, total=total) for m, total in totals.items() if total > self.wanted[m]]
+
+    def _spare(self) -> Counter[Measure]:
+        return Counter(key.measure for key in self.untouched)
+
+    def _file(self, issued: IgIssued) -> None:
+        key = issued.draw.key
+        self.triples |= issued.triples
+        self.mentions |= issued.mentions
+        self.rules |= issued.rules
+        self.issued[key.measure] += 1
+        self.open.add(key)
+        self.untouched.add(key)
+        self.inference.add(key, issued.draw.ig)
+        self._note_outcomes()
+
+    def _answer(self, event: Answered) -> None:
+        answer = event.answer
+        lease = self.leases.tasks[answer.task]
+        self.answers_by[answer.annotator] += 1
+        if event.machine:
+            self._machine += event.machine
+        self.leases.end(answer.task)
+        held = self.leases.held_with(answer.annotator)
+        if held and held.question == answer.question:  # their lease had run out, and they were given it again
+            self.leases.end(held.task)
+        if lease.holder == answer.annotator and not (lease.batch or lease.gold) and answer.at < lease.until:
+            self.leases.hold(lease, answer.at)
+        self._corrections += answer.authority == "owner"
+        self.voting.hear(answer)
+        self._note_outcomes()
+
+    def _withdraw(self, event: Withdrawn) -> None:
+        self._corrections += 1
+        self.answers_by[event.annotator] -= len(event.tasks)
+        self.voting.withdraw(event.annotator, event.tasks)
+        self._note_outcomes()
+
+    def _note_outcomes(self) -> None:
+        for key, outcome in self.inference.changes():
+            self._untold[key] = outcome
+            self.untouched.discard(key)
+            if outcome is None:
+                self.open.add(key)
+            else:
+                self.open.discard(key)

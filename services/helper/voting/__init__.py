@@ -1,0 +1,1 @@
+"""From people's votes to one decision for each question."""

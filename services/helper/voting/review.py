@@ -1,0 +1,185 @@
+"""Votes in, decisions out. A decision is counted again only when a vote on its own question comes or goes."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ...domain.questions import Question, Reply
+from ...domain.review import Authority, ReviewPolicy
+from ..inference.identity import QuestionKey, question_key
+from .reliability import Mark, Reliability, abstains, mark
+
+
+class Vote(NamedTuple):
+    annotator: str
+    reply: Reply
+    authority: Authority
+
+
+@dataclass(slots=True)
+class Ballot:
+    question: Question
+    votes: dict[str, Vote] = field(default_factory=dict)
+    """One for each annotator, the latest last."""
+    concluded: bool = False
+    decision: Reply | None = None
+    reported: Reply | None = None
+    marks: list[Mark] = field(default_factory=list)
+    """What the decision says of its voters."""
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """One annotator's record."""
+
+    votes: int
+    checked: int
+    """Votes that could be set against someone else's, or against a known answer."""
+    reliability: float
+    """Balanced accuracy: 1 is never wrong, and 0.5 is no better than always giving the same reply."""
+    known_answers: int
+    known_answers_right: int
+
+
+class Review:
+    def __init__(self, policy: ReviewPolicy) -> None:
+        self.policy = policy
+        self._ballots: dict[QuestionKey, Ballot] = {}
+        self._disputed: dict[QuestionKey, Question] = {}
+        self._touched: list[Ballot] = []
+        self._reliability = Reliability()
+        self._known: defaultdict[str, dict[QuestionKey, Mark]] = defaultdict(dict)
+        self._cast: Counter[str] = Counter()
+        self._pairs: Counter[bool] = Counter()
+        """Pairs of votes on one question, by whether they agree."""
+
+    def cast(self, question: Question, annotator: str, reply: Reply, authority: Authority) -> None:
+        """Count a vote, in place of any that this annotator gave before."""
+        ballot = self._ballots.setdefault(question_key(question), Ballot(question))
+        self._remove(ballot, annotator)
+        self._pairs.update(vote.reply == reply for vote in ballot.votes.values())
+        self._cast[annotator] += 1
+        ballot.votes[annotator] = Vote(annotator, reply, authority)
+        self._count(ballot)
+
+    def retract(self, question: Question, annotator: str) -> None:
+        """Take back this annotator's vote on a question, and their result on it as a gold question."""
+        key = question_key(question)
+        if known := self._known[annotator].pop(key, None):
+            self._reliability.add([known], -1)
+        if (ballot := self._ballots.get(key)) and annotator in ballot.votes:
+            self._remove(ballot, annotator)
+            ballot.concluded = False
+            self._count(ballot)
+
+    def conclude(self, question: Question) -> None:
+        """No one is left to vote: decide as if the cap were reached."""
+        if ballot := self._ballots.get(question_key(question)):
+            ballot.concluded = True
+            self._count(ballot)
+
+    def known_answer(self, question: Question, annotator: str, reply: Reply, truth: Reply) -> None:
+        """A gold question bears on the annotator's reliability, and on no label."""
+        key = question_key(question)
+        if not (abstains(reply) or abstains(truth) or key in self._known[annotator]):
+            known = self._known[annotator][key] = mark(annotator, reply, truth)
+            self._reliability.add([known])
+
+    def changes(self) -> list[tuple[Question, Reply | None]]:
+        """The decisions made, changed or undone (None) since the last call."""
+        changes = []
+        for ballot in self._touched:
+            if ballot.decision != ballot.reported:
+                ballot.reported = ballot.decision
+                changes.append((ballot.question, ballot.decision))
+        self._touched.clear()
+        return changes
+
+    def votes(self, question: Question) -> list[Vote]:
+        ballot = self._ballots.get(question_key(question))
+        return list(ballot.votes.values()) if ballot else []
+
+    def voters(self, question: Question) -> list[str]:
+        return [vote.annotator for vote in self.votes(question)]
+
+    def votes_wanted(self, question: Question) -> int:
+        """How many crowd votes are sure to be needed, and so how many leases may be out at once."""
+        ballot = self._ballots.get(question_key(question))
+        if ballot is None:
+            return self.policy.min_votes
+        return 0 if ballot.decision is not None else max(1, self.policy.min_votes - len(ballot.votes))
+
+    def disputed(self) -> list[Question]:
+        """Questions on which trusted people disagree, or the crowd has not reached the policy's certainty."""
+        return list(self._disputed.values())
+
+    def standings(self) -> dict[str, Standing]:
+        return {
+            name: Standing(
+                self._cast[name],
+                self._reliability.checked(name),
+                self._reliability.of(name),
+                len(self._known[name]),
+                sum(known.right for known in self._known[name].values()),
+            )
+            for name in sorted({*self._cast, *self._known})
+            if self._cast[name] or self._known[name]
+        }
+
+    def agreement(self) -> float | None:
+        """The share of pairs of votes on one question that agree; None until there is a pair."""
+        return self._pairs[True] / self._pairs.total() if self._pairs.total() else None
+
+    def _remove(self, ballot: Ballot, annotator: str) -> None:
+        if removed := ballot.votes.pop(annotator, None):
+            self._pairs.subtract(vote.reply == removed.reply for vote in ballot.votes.values())
+            self._cast[annotator] -= 1
+
+    def _count(self, ballot: Ballot) -> None:
+        self._touched.append(ballot)
+        self._reliability.add(ballot.marks, -1)
+        ballot.decision, disputed = self._decide(ballot)
+        ballot.marks = _marks(ballot)
+        self._reliability.add(ballot.marks)
+        if disputed:
+            self._disputed[question_key(ballot.question)] = ballot.question
+        else:
+            self._disputed.pop(question_key(ballot.question), None)
+
+    def _decide(self, ballot: Ballot) -> tuple[Reply | None, bool]:
+        """The decision, and whether the owner should look at it."""
+        if rulings := [vote.reply for vote in ballot.votes.values() if vote.authority == "owner"]:
+            return rulings[-1], False
+        if trusted := [vote.reply for vote in ballot.votes.values() if vote.authority == "trusted"]:
+            counts = Counter(reply for reply in trusted if not abstains(reply))
+            return counts.most_common(1)[0][0] if counts else trusted[0], len(counts) > 1
+        return self._decide_by_crowd(ballot)
+
+    def _decide_by_crowd(self, ballot: Ballot) -> tuple[Reply | None, bool]:
+        policy = self.policy
+        replies = {name: vote.reply for name, vote in ballot.votes.items() if not abstains(vote.reply)}
+        unsure = [vote.reply for vote in ballot.votes.values() if abstains(vote.reply)]
+        capped = ballot.concluded or len(ballot.votes) >= policy.max_votes
+        if len(unsure) > len(replies) and (capped or len(unsure) >= policy.min_votes):
+            return unsure[0], False
+        if not replies:
+            return None, False
+        chances = self._reliability.posterior(ballot.question, replies)
+        leader = max(chances, key=chances.__getitem__)
+        confirmed = list(replies.values()).count(leader) >= min(policy.min_votes, 2)
+        if confirmed and len(replies) >= policy.min_votes and chances[leader] >= policy.certainty:
+            return leader, False
+        return leader if capped else None, capped or len(ballot.votes) >= policy.min_votes
+
+
+def _marks(ballot: Ballot) -> list[Mark]:
+    """No one is marked against their own vote alone. While a split is open, each side may be the wrong one."""
+    decision = ballot.decision
+    replies = {name: vote.reply for name, vote in ballot.votes.items() if not abstains(vote.reply)}
+    support = Counter(replies.values())
+    if decision is None:
+        sides = support.items() if len(support) > 1 else ()
+        return [
+            mark(name, reply, side, votes / len(replies)) for name, reply in replies.items() for side, votes in sides
+        ]
+    return [mark(name, reply, decision) for name, reply in replies.items() if support[decision] > (reply == decision)]

@@ -1,0 +1,1 @@
+"""The designs of the literature, kept as they were published, for comparison."""

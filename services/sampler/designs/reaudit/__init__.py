@@ -1,0 +1,1 @@
+"""The design for a new version of a graph that was audited before."""

@@ -1,0 +1,184 @@
+"""The graphs that the sampler holds: importing, listing, opening and deleting them."""
+
+import asyncio
+import logging
+import shutil
+import sys
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+from sqlalchemy import exc, select
+
+from ..common.ids import checked, new_id, unknown
+from ..common.runtime import Runtime
+from ..domain.errors import Conflict, NotFound, Unavailable
+from . import import_job
+from .graph import Graph
+from .import_job import Job, JobNews
+from .importing.options import ImportOptions
+from .importing.report import SKIPPED_FILE, ImportReport
+from .schemas import GraphSummary, GraphView
+from .tables import graphs
+
+CONCURRENT_IMPORTS = 2
+HEARTBEAT_SECONDS = 0.5
+SILENT_SECONDS = 30
+"""An import that no replica has vouched for in this long has died with its process."""
+STALE_UPLOAD_SECONDS = 86_400
+
+log = logging.getLogger(__name__)
+
+
+class GraphStore:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._database = runtime.database
+        self._graphs = runtime.settings.data.resolve() / "graphs"
+        self._uploads = runtime.settings.data.resolve() / "uploads"
+        self._slots = asyncio.Semaphore(CONCURRENT_IMPORTS)
+        self._jobs: dict[str, asyncio.Task[None]] = {}
+        self._news: dict[str, JobNews] = {}
+        self._opened: WeakValueDictionary[str, Graph] = WeakValueDictionary()
+
+    async def start(self) -> None:
+        for folder in (self._graphs, self._uploads):
+            await asyncio.to_thread(folder.mkdir, parents=True, exist_ok=True)
+        if not self._database.shared:
+            await self._clear_away(silent=0, stale=0)
+        self._runtime.background.every(HEARTBEAT_SECONDS, self._vouch)
+        self._runtime.background.every(
+            SILENT_SECONDS / 2, lambda: self._clear_away(SILENT_SECONDS, STALE_UPLOAD_SECONDS)
+        )
+
+    def open(self, graph_id: str) -> Graph:
+        return self._opened.get(graph_id) or self._opened.setdefault(graph_id, Graph.open(self._graphs / graph_id))
+
+    @asynccontextmanager
+    async def intake(self) -> AsyncIterator[Path]:
+        """A folder to upload to, named for the graph's id. It goes unless `add` takes it."""
+        folder = self._uploads / new_id()
+        await asyncio.to_thread(folder.mkdir)
+        try:
+            yield folder
+        finally:
+            if folder.name not in self._jobs:
+                await _remove(folder)
+
+    async def add(self, graph_id: str, name: str, paths: Sequence[Path], options: ImportOptions) -> GraphView:
+        """Start the import. Paths come from this process, never from a request."""
+        now = time.time()
+        row = {"id": graph_id, "name": name, "status": "importing", "created_at": now, "seen_at": now}
+        await self._database.write(graphs.insert(), row | {"stage": "Waiting", "progress": 0})
+        job = Job(paths=list(paths), destination=self._graphs / graph_id, options=options)
+        self._jobs[graph_id] = self._runtime.background.spawn(self._import(graph_id, job))
+        return await self.get(graph_id)
+
+    async def get(self, graph_id: str) -> GraphView:
+        for row in await self._database.fetch(select(graphs).where(graphs.c.id == checked("graph", graph_id))):
+            return GraphView(**row._asdict() | {"report": row.report and ImportReport.model_validate_json(row.report)})
+        raise unknown("graph", graph_id)
+
+    async def ready(self, graph_id: str) -> GraphView:
+        graph = await self.get(graph_id)
+        if graph.status != "ready":
+            raise Conflict(
+                f"The graph's import failed: {graph.error}" if graph.error else "The graph is still importing."
+            )
+        return graph
+
+    async def skipped_rows(self, graph_id: str) -> Path:
+        graph = await self.ready(graph_id)
+        if not (graph.report and graph.report.skipped):
+            raise NotFound("The import skipped no rows.")
+        return self._graphs / graph_id / SKIPPED_FILE
+
+    async def summaries(self) -> list[GraphSummary]:
+        query = select(*(graphs.c[name] for name in GraphSummary.model_fields)).order_by(graphs.c.created_at.desc())
+        return [GraphSummary(**row._asdict()) for row in await self._database.fetch(query)]
+
+    async def delete(self, graph_id: str) -> None:
+        """Also cancels an import. One on another replica notices at its next heartbeat."""
+        try:
+            if not await self._database.write(graphs.delete().where(graphs.c.id == checked("graph", graph_id))):
+                raise unknown("graph", graph_id)
+        except exc.IntegrityError:
+            raise Conflict("The graph has audits. Delete them first.") from None
+        if job := self._jobs.get(graph_id):
+            job.cancel()
+            await asyncio.wait([job])
+        await _remove(self._graphs / graph_id, self._uploads / graph_id)
+
+    async def _import(self, graph_id: str, job: Job) -> None:
+        kept = False
+        try:
+            async with self._slots:
+                news = await self._run(graph_id, job)
+            await _remove(self._uploads / graph_id)
+            if news.report:
+                kept = True  # the commit may land even if we never hear of it
+                kept = await self._update(graph_id, news, status="ready", report=news.report.model_dump_json())
+            else:
+                await _remove(job.destination)
+                await self._update(graph_id, news, status="failed", error=news.error)
+        finally:
+            self._news.pop(graph_id, None)
+            await _remove(self._uploads / graph_id, *([] if kept else [job.destination]))
+            del self._jobs[graph_id]
+
+    async def _run(self, graph_id: str, job: Job) -> JobNews:
+        pipe = asyncio.subprocess.PIPE
+        process = await asyncio.create_subprocess_exec(
+            sys.executable, "-P", "-m", import_job.__name__, stdin=pipe, stdout=pipe, limit=2**28
+        )
+        assert process.stdin
+        assert process.stdout
+        try:
+            process.stdin.write(job.model_dump_json().encode() + b"\n")
+            async for line in process.stdout:
+                news = JobNews.model_validate_json(line)
+                if news.report or news.error:
+                    return news
+                self._news[graph_id] = news
+        finally:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()
+        log.error("the import of graph %s ended without a result", graph_id)
+        return JobNews(stage="Failed", progress=1, error="The import crashed, perhaps for lack of memory or disk.")
+
+    async def _update(self, graph_id: str, news: JobNews | None, **values: Any) -> bool:
+        """False if the import has been cancelled or given up on."""
+        values |= {"seen_at": time.time()} | ({"stage": news.stage, "progress": news.progress} if news else {})
+        importing = graphs.update().where(graphs.c.id == graph_id, graphs.c.status == "importing")
+        while True:
+            with suppress(Unavailable):
+                return bool(await self._database.write(importing.values(values)))
+            await asyncio.sleep(1)
+
+    async def _vouch(self) -> None:
+        for graph_id, job in list(self._jobs.items()):
+            if not await self._update(graph_id, self._news.get(graph_id)):
+                job.cancel()
+
+    async def _clear_away(self, silent: float, stale: float) -> None:
+        """Remove what a process that died left behind."""
+        now = time.time()
+        dead = graphs.c.status == "importing", graphs.c.seen_at <= now - silent, graphs.c.id.not_in(list(self._jobs))
+        for (graph_id,) in await self._database.fetch(select(graphs.c.id).where(*dead)):
+            failure = {"status": "failed", "stage": "Failed", "error": "The server stopped during the import."}
+            if await self._database.write(graphs.update().where(graphs.c.id == graph_id, *dead).values(failure)):
+                await _remove(self._graphs / graph_id, self._uploads / graph_id)
+        await _remove(*await asyncio.to_thread(_older, self._uploads, now - stale))
+
+
+def _older(folder: Path, moment: float) -> list[Path]:
+    return [entry for entry in folder.iterdir() if entry.stat().st_mtime <= moment]
+
+
+async def _remove(*folders: Path) -> None:
+    for folder in folders:
+        await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)

@@ -1,0 +1,114 @@
+"""The sampler's view of one audit: its designs, and the draws that they still owe."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from ..domain.baselines import Inheritance
+from ..domain.draws import Draw, DrawKey
+from ..domain.estimates import Stop
+from ..domain.inference_graphs import Outcome
+from ..domain.messages import (
+    AuditChanged,
+    AuditCreated,
+    AuditFinished,
+    Event,
+    IgAnnotated,
+    IgIssued,
+    IgsWanted,
+    TripleFacts,
+)
+from ..domain.plans import DRAWS_AHEAD, Plan
+from .designs.choice import make_design
+from .designs.reaudit.baseline import Earlier, inherit
+from .graph import Graph
+
+_INSTANCES_READ = 2000
+"""For the report's list of the rules that conclude a triple. A hub's triple can have millions."""
+
+
+class Drawn(Event):
+    topic: Literal["drawn"] = "drawn"
+    draw: Draw
+
+
+SamplerEvent = Drawn | AuditChanged | IgsWanted | IgAnnotated | AuditFinished
+
+
+class SamplerState:
+    def __init__(self, created: AuditCreated, graph: Graph) -> None:
+        self.created = created
+        self.controls = created.controls
+        self.graph = graph
+        self.draws: dict[DrawKey, Draw] = {}
+        self.outcomes: dict[DrawKey, Outcome | None] = {}
+        self.stopped_by: Stop | None = None
+        plan = self.controls.plan
+        self._designs = {measure: make_design(graph, plan, measure, created.inheritance) for measure in plan.measures}
+        self._drawn = dict.fromkeys(plan.measures, 0)
+        self._wanted = dict.fromkeys(plan.measures, DRAWS_AHEAD)
+        self._described_rules: set[int] = set()
+
+    def apply(self, event: SamplerEvent) -> None:
+        match event:
+            case Drawn(draw=draw):
+                self.draws[draw.key] = draw
+                self._drawn[draw.key.measure] += 1
+                self._designs[draw.key.measure].record(draw)
+            case IgAnnotated(key=key, outcome=outcome):
+                if self.draws[DrawKey(key.measure, self._drawn[key.measure] - 1)].last:  # a correction may reopen it
+                    self._wanted[key.measure] = max(self._wanted[key.measure], self._drawn[key.measure] + 1)
+                self.outcomes[key] = outcome
+                self._designs[key.measure].learn(self.draws[key], outcome)
+            case IgsWanted():
+                self._wanted[event.measure] = max(self._wanted[event.measure], event.total)
+            case AuditChanged(controls=controls):
+                if controls.revision != self.controls.revision:
+                    self.stopped_by = None  # until the collector has weighed the new plan
+                self.controls = controls
+            case AuditFinished() if event.revision == self.controls.revision:
+                self.stopped_by = event.stopped_by
+
+    @property
+    def owes_draws(self) -> bool:
+        return any(self._drawn[measure] < wanted for measure, wanted in self._wanted.items())
+
+    def owed_draws(self) -> Iterator[Draw]:
+        """Each must be applied, as `Drawn`, before the next is taken."""
+        for measure, design in self._designs.items():
+            yield from islice(iter(design.propose, None), max(0, self._wanted[measure] - self._drawn[measure]))
+
+    def bequeath(self, graph: Graph, plan: Plan) -> Inheritance:
+        """What an audit of the graph's next version can take over from this one."""
+        earlier = Earlier(self.graph, self.controls.plan, self.created.inheritance, self.draws, self.outcomes)
+        return inherit(graph, plan, earlier)
+
+    def in_words(self, draw: Draw) -> IgIssued:
+        graph, ig = self.graph, draw.ig
+        facts = {node.triple: self._facts(node.triple) for node in ig.triples}
+        rules = {instance.rule for instance in ig.instances}
+        rules.update(rule for fact in facts.values() for rule, _ in fact.concluded_by)
+        rules -= self._described_rules
+        self._described_rules |= rules
+        return IgIssued(
+            draw=draw,
+            triples={node.triple: graph.triple_card(node.triple) for node in ig.triples},
+            mentions={node.mention: graph.mention_card(node.mention) for node in ig.mentions},
+            facts=facts,
+            rules={rule: graph.grounding.rules[rule] for rule in rules},
+        )
+
+    def _facts(self, triple: int) -> TripleFacts:
+        graph, grounding = self.graph, self.graph.grounding
+        confidence = float(graph.scores[0, triple]) if graph.score_names[:1] == ("confidence",) else np.nan
+        instances = grounding.triple_instances[slice(*grounding.triple_starts[triple : triple + 2])][:_INSTANCES_READ]
+        heads = grounding.literal_starts[instances + 1] - 1
+        own = grounding.literal_triple[heads] == triple
+        conclusions = zip(
+            grounding.rule[instances[own]].tolist(), grounding.literal_positive[heads[own]].tolist(), strict=True
+        )
+        return TripleFacts(
+            float(f"{confidence:.6g}") if np.isfinite(confidence) else None, tuple(sorted(set(conclusions)))
+        )
