@@ -90,7 +90,8 @@ class Strings:
 
     @classmethod
     def open(cls, folder: Path, name: str) -> Self:
-        starts = open_array(folder, name)
+        """A column that was never written reads as empty strings."""
+        starts = open_array(folder, name) if (folder / f"{name}.npy").exists() else np.zeros(1, np.int64)
         packed = np.memmap(cls.packed_file(folder, name), mode="r") if starts[-1] else np.empty(0, np.uint8)
         return cls(starts, np.asarray(packed))
 

@@ -18,8 +18,6 @@ from .rules.instances import Grounding
 
 Rows = NDArray[np.int32]
 
-MOST_SOURCES_SHOWN = 3
-
 
 class Groups(NamedTuple):
     """Group `g` holds `members[starts[g]:starts[g + 1]]`, in ascending order."""
@@ -29,7 +27,7 @@ class Groups(NamedTuple):
 
 
 class Words(NamedTuple):
-    """The strings behind the row numbers. A label is empty where the input has none."""
+    """The strings behind the row numbers. A string is empty where the input has none."""
 
     triple_id: Strings
     description: Strings
@@ -41,6 +39,19 @@ class Words(NamedTuple):
     predicate_label: Strings
     source_id: Strings
     source_text: Strings
+    source_document: Strings
+    """The document that a source is a chunk of."""
+    entity_type: Strings
+    entity_description: Strings
+    qualifiers: Strings
+    """What narrows a triple's claim, such as `point in time: 2020; sex: female`."""
+
+
+class Categories(NamedTuple):
+    """A column of the input that was kept. Triple `t` has `values[codes[t]]`, or nothing where the code is NONE."""
+
+    codes: Rows
+    values: Strings
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +72,7 @@ class Graph:
     """Shape (len(score_names), triples); NaN where missing. `confidence` comes first, if there is one."""
     score_names: tuple[str, ...]
     content: NDArray[np.uint64]
-    """A hash of each triple's subject, predicate, object and description that is stable across versions."""
+    """A hash of each triple's claim, negation and qualifiers included, that is stable across versions."""
     by_subject: Groups
     by_source: Groups
 
@@ -82,6 +93,13 @@ class Graph:
     citing_triple: Rows
     cited_source: Rows
     """Pairs, in order of triple, for the triples that have further sources after their first."""
+    negated: NDArray[np.bool_] | None = None
+    undirected: NDArray[np.bool_] | None = None
+    """For each triple. None if there is no such triple."""
+    declared: NDArray[np.bool_] | None = None
+    """Whether each entity is in the table of nodes, whose entities are numbered even if no triple has them."""
+    kept: Mapping[str, Categories] = field(default_factory=dict)
+    """By the name given in the import option `keep`."""
     _derived: dict[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -98,6 +116,12 @@ class Graph:
             grounding=Grounding(rules, **open_arrays(folder / "grounding")),
             folder=folder,
             words=Words(*(Strings.open(folder / "words", name) for name in Words._fields)),
+            kept={
+                name: Categories(
+                    open_array(folder / "kept", f"codes_{n}"), Strings.open(folder / "kept", f"values_{n}")
+                )
+                for n, name in enumerate(manifest.get("kept", ()))
+            },
             **parts,
         )
 
@@ -108,12 +132,12 @@ class Graph:
             ("object", self.object_mention[triple], object_),
         )
         shown: list[Passage] = []
-        for source in self._sources(triple):
+        for source in self.sources(triple):
             shown += self._passages(source, [self._sought(*end, source) for end in ends])
         return TripleCard(
             id=self.words.triple_id[triple],
             subject=subject,
-            predicate=self.predicate_label(self.predicate[triple]),
+            predicate=self.claimed_predicate(triple),
             object=object_,
             description=self.words.description[triple] or None,
             passages=tuple(shown),
@@ -126,6 +150,21 @@ class Graph:
         marked = [passage.text[span.start : span.end] for passage in shown for span in passage.spans]
         surface = self.words.surface[mention] or next(iter(marked), entity)
         return MentionCard(self.words.mention_id[mention], surface, entity, shown)
+
+    def claimed_predicate(self, triple: int) -> str:
+        """The predicate with all that changes the claim, so that no front end can leave any of it out."""
+        predicate = self.predicate_label(self.predicate[triple])
+        if self.negated is not None and self.negated[triple]:
+            predicate = f"NOT {predicate or 'related'}"
+        remarks = [self.words.qualifiers[triple]]
+        if self.undirected is not None and self.undirected[triple]:
+            remarks.append("in either direction")
+        remark = "; ".join(filter(None, remarks))
+        return f"{predicate} ({remark})".lstrip() if remark else predicate
+
+    def statements(self, triple: int) -> list[str]:
+        """A description that was merged from several has one on each line."""
+        return [line for line in self.words.description[triple].split("\n") if line.strip()]
 
     def triple_ids(self) -> list[str]:
         return self.words.triple_id.all()
@@ -159,11 +198,12 @@ class Graph:
             self._derived[name] = open_arrays(folder)
         return self._derived[name]
 
-    def _sources(self, triple: int) -> list[int]:
+    def sources(self, triple: int) -> list[int]:
+        """Every source that the triple was drawn from."""
         if self.source[triple] == NONE:
             return []
         first, last = self.citing_triple.searchsorted(np.array([triple, triple + 1], np.int32))
-        return [int(self.source[triple]), *self.cited_source[first:last][: MOST_SOURCES_SHOWN - 1].tolist()]
+        return [int(self.source[triple]), *self.cited_source[first:last].tolist()]
 
     def _sought(self, role: Literal["subject", "object", "mention"], mention: int, name: str, source: int) -> Sought:
         if mention == NONE or self.mention_source[mention] != source:
