@@ -75,7 +75,7 @@ class Crowd:
             self._review.cast(question, *waiting.pop(), "crowd")
             self.cast += 1
         self._review.conclude(question)
-        [(_, decision)] = self._review.changes()
+        decision = self._review.decision(question)
         assert decision is not None
         return decision
 

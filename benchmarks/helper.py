@@ -135,7 +135,7 @@ async def speculation(annotators: int, think: float = 0.5, seconds: float = 5.0)
             await asyncio.sleep(rng.uniform(0.5, 1.5) * think)
             while time.perf_counter() < end:
                 started = time.perf_counter()
-                if not (question := await speculator.choose(name, inference, key, meter, name)):
+                if not (question := speculator.choose(name, inference, key, meter, name)):
                     break
                 speculator.begin(name, inference, key, meter, name, question)
                 waits.append(time.perf_counter() - started)

@@ -22,11 +22,11 @@ def recompute(export: Export) -> dict[Measure, Estimate]:
                 estimation.add(step)
                 voting.inference.add(step.key, step.ig)
             elif isinstance(step, Answer):
-                voting.hear(step)
+                voting.count(step)
             else:
                 voting.withdraw(step.annotator, step.withdrawn_tasks)
-        for key, outcome in voting.inference.changes():
-            estimation.settle(key, outcome)
+        for key, case in voting.inference.cases.items():
+            estimation.settle(key, case.outcome)
         spent = plan.spec.budget.used_up(voting.meter.answers, voting.meter.seconds)
         return {measure: estimation.estimate(measure, spent) for measure in plan.measures}
     except LookupError:

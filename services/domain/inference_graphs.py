@@ -17,7 +17,15 @@ class Verdict(StrEnum):
     UNSURE = "unsure"
 
 
+QuestionKey = tuple[str, int]
+"""What a question is about: its kind, and the row number of its triple, mention or the like."""
+
+_DEFINITE = frozenset({Verdict.CORRECT, Verdict.INCORRECT})
+
+
 class TripleNode(NamedTuple):
+    """A triple in an inference graph, and also the question whether it is correct."""
+
     triple: int
     subject: int
     source: int
@@ -26,12 +34,24 @@ class TripleNode(NamedTuple):
     scored: bool = True
     """A scored node must be labelled. Any other is context: usable if known, asked only if that is cheaper."""
 
+    @property
+    def key(self) -> QuestionKey:
+        return "triple", self.triple
+
+    @property
+    def options(self) -> frozenset[Verdict]:
+        return _DEFINITE
+
 
 class MentionNode(NamedTuple):
     mention: int
     entity: int
     source: int
     scored: bool = True
+
+    @property
+    def key(self) -> QuestionKey:
+        return "mention", self.mention
 
 
 class RuleInstance(NamedTuple):

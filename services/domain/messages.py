@@ -145,6 +145,8 @@ class Answer:
     """The question was already settled, and was asked to measure the annotator."""
     fault: Fault | None = None
     note: str | None = None
+    seconds: float | None = None
+    """The time that the person spent on it, if their client measured that."""
 
 
 class AnswerStored(Message):

@@ -1,8 +1,12 @@
-"""What a person is asked, and what they can reply."""
+"""What a person is asked, and what they can reply.
+
+Every kind of question has a `key`, which says what it is about, and `options`, the replies other than "unsure" that it
+offers. Two questions are the same one if both are equal.
+"""
 
 from typing import NamedTuple
 
-from .inference_graphs import MentionNode, TripleNode, Verdict
+from .inference_graphs import MentionNode, QuestionKey, TripleNode, Verdict
 
 NEW_ENTITY = -1
 CANNOT_TELL = -2
@@ -13,6 +17,14 @@ class MentionQuestion(NamedTuple):
 
     node: MentionNode
     candidates: tuple[MentionNode, ...]
+
+    @property
+    def key(self) -> QuestionKey:
+        return self.node.key
+
+    @property
+    def options(self) -> frozenset[int]:
+        return frozenset([NEW_ENTITY, *(candidate.mention for candidate in self.candidates)])
 
 
 Question = TripleNode | MentionQuestion

@@ -3,41 +3,46 @@
 import asyncio
 import time
 from collections.abc import Iterable
+from typing import TYPE_CHECKING, Generic
 
-from prometheus_client import Counter
+from typing_extensions import TypeVar
 
-from ..common.journal import Turn
 from ..domain.draws import DrawKey
 from ..domain.errors import Conflict
-from ..domain.messages import Answer, AnswerStored, AnswersWithdrawn
+from ..domain.messages import Answer, AnswerStored, AnswersWithdrawn, EstimateUpdated, IgAnnotated
 from ..domain.questions import Question
 from ..domain.review import Authority
+from ..domain.turns import Turn
 from .dispatch import Applicant, lease_of, next_lease, startable
 from .events import Answered, Leased, Released, Withdrawn
 from .schemas import Judgement
-from .search.speculation import Speculator
+from .search.order import Search
 from .state import HelperState
 from .tasks import as_reply, lease_numbered
+
+if TYPE_CHECKING:
+    from ..common import journal
 
 OWNER = "(owner)"
 """The name under which rulings are stored."""
 
-ANSWERS = Counter("kgaudit_answers", "Answers stored")
-ROLLOUTS = Counter("kgaudit_rollouts", "Rollouts of the tree search")
-SPECULATIONS = Counter("kgaudit_speculations", "Choices of a task, by whether speculation had it ready", ["result"])
+
+T = TypeVar("T", bound=Turn[HelperState], default="journal.Turn[HelperState]")
 
 
-class Actions:
-    def __init__(self, turn: Turn[HelperState], speculator: Speculator) -> None:
+class Actions(Generic[T]):
+    """The turn is the journal's in the service, and one in memory in the simulator."""
+
+    def __init__(self, turn: T, search: Search) -> None:
         self.turn = turn
         self.now = time.time()
-        self._speculator = speculator
+        self._search = search
 
     @property
     def state(self) -> HelperState:
         return self.turn.state
 
-    async def lease(self, applicant: Applicant) -> Leased | None:
+    def lease(self, applicant: Applicant) -> Leased | None:
         """The task that the annotator already has, or else a new one."""
         state = self.state
         self.release(state.leases.expired(self.now))
@@ -45,7 +50,7 @@ class Actions:
             return None
         if held := state.leases.held_with(applicant.name):
             return held
-        lease = await self._grant(applicant)
+        lease = self._grant(applicant)
         if lease:
             self._speculate(lease)
         if state.running_short:
@@ -56,7 +61,7 @@ class Actions:
         """Up to `count` tasks of which no answer can make another needless."""
         self.release(self.state.leases.expired(self.now))
         leases: list[Leased] = []
-        while len(leases) < count and (lease := await self._grant(applicant)):
+        while len(leases) < count and (lease := self._grant(applicant)):
             leases.append(lease)
             await asyncio.sleep(0)  # a long batch must not hold up other audits
         self.restock(extra=count - len(leases))
@@ -66,27 +71,27 @@ class Actions:
         self, task: int, annotator: str, judgement: Judgement, authority: Authority, replace: bool = False
     ) -> bool:
         """Store an answer, also a late one. False if the same answer was already there."""
-        state = self.state
-        lease = lease_numbered(state, task)
-        reply = as_reply(state, lease.question, judgement)
+        lease = lease_numbered(self.state, task)
+        reply = as_reply(self.state, lease.question, judgement)
+        details = judgement.fault, judgement.note, judgement.seconds
+        return self.store(
+            Answer(task, annotator, lease.question, reply, self.now, authority, lease.gold, *details), replace
+        )
+
+    def store(self, answer: Answer, replace: bool = False) -> bool:
+        """The same, for an answer that is already in row numbers."""
+        state, task, annotator, reply = self.state, answer.task, answer.annotator, answer.reply
         if earlier := state.voting.standing.get((task, annotator)):
             if earlier.reply == reply:
                 return False
             if not replace:
                 raise Conflict("This annotator has already given another answer to this task. Undo it first.")
             self.withdraw(annotator, [task])
-        self._speculator.answered(state.audit_id, annotator, reply)
-        machine = self._speculator.drain(state.audit_id)
-        answer = Answer(
-            task, annotator, lease.question, reply, self.now, authority, lease.gold, judgement.fault, judgement.note
-        )
+        self._search.answered(state.audit_id, annotator, reply)
+        machine = self._search.drain(state.audit_id)
         self.turn.record(Answered(answer=answer, machine=machine if machine.machine_s else None))
         self.report_outcomes()
         self.turn.send(AnswerStored(answer=answer, effort=state.effort))
-        self.turn.committed.append(_count_answer)
-        ROLLOUTS.inc(machine.rollouts)
-        SPECULATIONS.labels("hit").inc(machine.hits)
-        SPECULATIONS.labels("miss").inc(machine.misses)
         return True
 
     def skip(self, task: int) -> None:
@@ -122,38 +127,42 @@ class Actions:
         self.answer(lease.task, OWNER, judgement, "owner")
 
     def report_outcomes(self) -> None:
-        if news := self.state.news():
-            for message in news:
-                self.turn.announce(message)
+        if self.state.unreported:
+            for key, outcome in list(self.state.unreported.items()):
+                self.turn.announce(IgAnnotated(key=key, outcome=outcome))
             self.restock()
+
+    def follow_up(self) -> None:
+        """Ends every turn: a new inference graph may be complete at once, and a new horizon may call for more."""
+        self.report_outcomes()
+        if any(isinstance(event, EstimateUpdated) for event in self.turn.events):
+            self.restock()
+            if self.state.status == "finished":
+                self._search.forget(self.state.audit_id)
 
     def restock(self, extra: int = 0) -> None:
         for message in self.state.shortage(extra):
             self.turn.announce(message)
 
-    async def _grant(self, applicant: Applicant) -> Leased | None:
+    def _grant(self, applicant: Applicant) -> Leased | None:
         state = self.state
 
-        async def choose(key: DrawKey) -> Question | None:
-            return await self._speculator.choose(state.audit_id, state.inference, key, state.meter, applicant.name)
+        def choose(key: DrawKey) -> Question | None:
+            return self._search.choose(state.audit_id, state.inference, key, state.meter, applicant.name)
 
-        if lease := await next_lease(state, applicant, choose, self.now):
+        if lease := next_lease(state, applicant, choose, self.now):
             self.turn.record(lease)
         return lease
 
     def _speculate(self, lease: Leased) -> None:
         state = self.state
+        if not state.rules:
+            return
         if lease.key in state.open and not lease.gold:
-            self._speculator.begin(
-                state.audit_id, state.inference, lease.key, state.meter, lease.holder, lease.question
-            )
+            self._search.begin(state.audit_id, state.inference, lease.key, state.meter, lease.holder, lease.question)
         if waiting := next((key for key in startable(state) if key in state.untouched), None):
-            self._speculator.prepare(state.audit_id, state.inference, waiting, state.meter)
+            self._search.prepare(state.audit_id, state.inference, waiting, state.meter)
 
     def release(self, tasks: list[int]) -> None:
         for task in tasks:
             self.turn.record(Released(task=task))
-
-
-async def _count_answer() -> None:
-    ANSWERS.inc()

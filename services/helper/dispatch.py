@@ -6,17 +6,16 @@ unpopular, since that would bias the estimate.
 """
 
 import zlib
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ..domain.draws import DrawKey
-from ..domain.inference_graphs import TripleNode
+from ..domain.inference_graphs import QuestionKey
 from ..domain.questions import Question
 from .events import Leased
 from .state import HelperState
-from .voting.answers import Matter, matter
 
-Chooser = Callable[[DrawKey], Awaitable[Question | None]]
+Chooser = Callable[[DrawKey], Question | None]
 """Picks the best question of one inference graph."""
 
 
@@ -33,12 +32,12 @@ class Applicant:
         return annotator.startswith(self.name) if self.batch else annotator == self.name
 
 
-async def next_lease(state: HelperState, applicant: Applicant, choose: Chooser, now: float) -> Leased | None:
+def next_lease(state: HelperState, applicant: Applicant, choose: Chooser, now: float) -> Leased | None:
     if state.status != "running" or _budget_is_out(state):
         return None
     skipped = state.leases.skipped[applicant.name]
     for shunned in (skipped, set()) if skipped else (skipped,):
-        if lease := await _find(state, applicant, choose, now, shunned):
+        if lease := _find(state, applicant, choose, now, shunned):
             return lease
     return None
 
@@ -60,51 +59,51 @@ def startable(state: HelperState) -> list[DrawKey]:
     return sorted(keys, key=lambda key: (key.number / horizons[key.measure], key.measure))
 
 
-async def _find(
-    state: HelperState, applicant: Applicant, choose: Chooser, now: float, shunned: set[Matter]
+def _find(
+    state: HelperState, applicant: Applicant, choose: Chooser, now: float, shunned: set[QuestionKey]
 ) -> Leased | None:
     keepers, keys = state.leases.keepers(now), startable(state)
 
-    async def first_of(candidates: list[DrawKey]) -> Leased | None:
+    def first_of(candidates: list[DrawKey]) -> Leased | None:
         for key in candidates:
-            if question := await _question(state, key, choose, shunned):
+            if question := _question(state, key, choose, shunned):
                 return lease_of(state, applicant, key, question, now)
         return None
 
-    if lease := await first_of([key for key in keys if keepers.get(key) == applicant.name]):
+    if lease := first_of([key for key in keys if keepers.get(key) == applicant.name]):
         return lease
     for key, question in _gold_questions(state, applicant):
-        if matter(question) not in shunned:
+        if question.key not in shunned:
             return lease_of(state, applicant, key, question, now, gold=True)
     for key, question in _second_votes(state, applicant):
-        if matter(question) not in shunned:
+        if question.key not in shunned:
             return lease_of(state, applicant, key, question, now)
-    return await first_of([key for key in keys if key not in keepers])
+    return first_of([key for key in keys if key not in keepers])
 
 
-async def _question(state: HelperState, key: DrawKey, choose: Chooser, shunned: set[Matter]) -> Question | None:
+def _question(state: HelperState, key: DrawKey, choose: Chooser, shunned: set[QuestionKey]) -> Question | None:
     """While one answer might settle another, an inference graph has one question out at a time."""
 
     def taken(question: Question) -> bool:
-        return bool(state.leases.on(question)) or matter(question) in state.voting.unconfirmed
+        return bool(state.leases.on(question)) or question.key in state.voting.unconfirmed
 
     questions, ig = state.inference.questions(key), state.inference.cases[key].ig
     free = [question for question in questions if not taken(question)]
     if len(free) < len(questions) and (ig.instances or ig.mentions):
         return None
-    welcome = [question for question in free if matter(question) not in shunned]
+    welcome = [question for question in free if question.key not in shunned]
     if len(welcome) < len(questions):
         return welcome[0] if welcome else None
-    best = await choose(key)
+    best = choose(key)
     if best is None or taken(best):
         return None
-    return welcome[0] if matter(best) in shunned else best
+    return welcome[0] if best.key in shunned else best
 
 
 def _second_votes(state: HelperState, applicant: Applicant) -> Iterator[tuple[DrawKey, Question]]:
     for vote in state.voting.unconfirmed.values():
         question = vote.question
-        inferred = isinstance(question, TripleNode) and state.inference.label(question.triple) is not None
+        inferred = state.inference.settles(question)
         at_once = 1 if applicant.batch else state.review.votes_wanted(question)  # lest one worker get two of them
         wanted = not inferred and state.leases.on(question) < at_once
         if wanted and applicant.name not in state.review.voters(question):

@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from ..domain.draws import DrawKey
+from ..domain.inference_graphs import QuestionKey
 from ..domain.questions import Question
 from .events import Leased
-from .voting.answers import Matter, matter
 
 HOLD_SECONDS = 15.0
 """How long an inference graph waits for its annotator to come back for its next task."""
@@ -16,8 +16,8 @@ class Leases:
         self.tasks: list[Leased] = []
         """The latest lease of each task there has been."""
         self.out: dict[int, Leased] = {}
-        self.skipped: defaultdict[str, set[Matter]] = defaultdict(set)
-        self._on: dict[Matter, set[int]] = {}
+        self.skipped: defaultdict[str, set[QuestionKey]] = defaultdict(set)
+        self._on: dict[QuestionKey, set[int]] = {}
         self._with: dict[str, Leased] = {}
         self._holds: dict[DrawKey, tuple[str, float]] = {}
 
@@ -25,7 +25,7 @@ class Leases:
         self.end(lease.task)
         self.tasks[lease.task : lease.task + 1] = [lease]
         self.out[lease.task] = lease
-        self._on.setdefault(matter(lease.question), set()).add(lease.task)
+        self._on.setdefault(lease.question.key, set()).add(lease.task)
         if not lease.batch:
             self._with[lease.holder] = lease
 
@@ -33,10 +33,10 @@ class Leases:
         """None if the task was not out."""
         lease = self.out.pop(task, None)
         if lease:
-            tasks = self._on[matter(lease.question)]
+            tasks = self._on[lease.question.key]
             tasks.remove(task)
             if not tasks:
-                del self._on[matter(lease.question)]
+                del self._on[lease.question.key]
             if self._with.get(lease.holder) is lease:
                 del self._with[lease.holder]
         return lease
@@ -56,7 +56,7 @@ class Leases:
 
     def on(self, question: Question) -> int:
         """How many tasks are out on the question's triple or mention."""
-        return len(self._on.get(matter(question), ()))
+        return len(self._on.get(question.key, ()))
 
     def expired(self, now: float) -> list[int]:
         return [task for task, lease in self.out.items() if lease.until <= now]

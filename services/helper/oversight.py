@@ -6,44 +6,42 @@ from statistics import median
 
 from ..domain.draws import DrawKey
 from ..domain.errors import NotFound
-from ..domain.inference_graphs import NONE, TripleNode, Verdict
+from ..domain.inference_graphs import NONE, QuestionKey, TripleNode
 from ..domain.messages import Answer
-from ..domain.questions import CANNOT_TELL, Question
 from .inference import explanations
+from .kinds import kind_of
 from .schemas import Annotator, AskedTask, Conflicts, Grounds, LabelView, PlacementView, Team, Vote
 from .state import HelperState
 from .tasks import as_task, task_id
-from .voting.answers import Matter, matter
 
 
 class Votes:
     """The answers that stand, by the triple or mention that they are about."""
 
     def __init__(self, state: HelperState) -> None:
-        self._desk = state
-        self.on: defaultdict[Matter, list[Answer]] = defaultdict(list)
+        self._state = state
+        self.on: defaultdict[QuestionKey, list[Answer]] = defaultdict(list)
         for answer in state.voting.standing.values():
-            self.on[matter(answer.question)].append(answer)
+            self.on[answer.question.key].append(answer)
 
-    def asked(self, matters: Iterable[Matter]) -> list[AskedTask]:
-        return [self._asked(self.on[about]) for about in dict.fromkeys(matters) if about in self.on]
+    def asked(self, keys: Iterable[QuestionKey]) -> list[AskedTask]:
+        return [self._asked(self.on[about]) for about in dict.fromkeys(keys) if about in self.on]
 
     def grounds(self, grounds: explanations.Grounds, *broken: int) -> Grounds:
         rules = dict.fromkeys([*broken, *(step.rule for step in grounds.steps)])
-        matters = [(True, a.triple) for a in grounds.triples] + [matter(a.question) for a in grounds.mentions]
-        return Grounds(rules=[self._desk.rules[rule] for rule in rules], answers=self.asked(matters))
+        keys = [("triple", a.triple) for a in grounds.triples] + [a.question.key for a in grounds.mentions]
+        return Grounds(rules=[self._state.rules[rule] for rule in rules], answers=self.asked(keys))
 
     def _asked(self, given: list[Answer]) -> AskedTask:
-        lease = self._desk.leases.tasks[given[-1].task]
-        return AskedTask(task=as_task(self._desk, lease), votes=[self._vote(answer) for answer in given])
+        lease = self._state.leases.tasks[given[-1].task]
+        return AskedTask(task=as_task(self._state, lease), votes=[self._vote(answer) for answer in given])
 
     def _vote(self, answer: Answer) -> Vote:
-        reply = answer.reply
+        said = kind_of(answer.question).judgement(self._state, answer.reply)
         return Vote.model_validate(
             {
-                "task_id": task_id(self._desk, answer.task),
-                "verdict": reply if isinstance(reply, Verdict) else Verdict.UNSURE if reply == CANNOT_TELL else None,
-                "same_as": self._desk.mentions[reply].id if isinstance(reply, int) and reply >= 0 else None,
+                "task_id": task_id(self._state, answer.task),
+                **said.model_dump(include={"verdict", "same_as"}),
                 **{name: getattr(answer, name) for name in ("annotator", "authority", "fault", "note", "at")},
             }
         )
@@ -59,11 +57,11 @@ def conflicts(state: HelperState) -> Conflicts:
     votes = Votes(state)
     return Conflicts(
         contradicted=[votes.grounds(conflict.grounds, conflict.rule) for conflict in state.inference.conflicts()],
-        disputed=votes.asked(map(matter, state.review.disputed())),
+        disputed=votes.asked(question.key for question in state.review.disputed()),
     )
 
 
-def drawn_triple(state: HelperState, triple_id: str) -> tuple[DrawKey, Question]:
+def drawn_triple(state: HelperState, triple_id: str) -> tuple[DrawKey, TripleNode]:
     for key, case in state.inference.cases.items():
         for node in case.ig.triples:
             if state.triples[node.triple].id == triple_id:
@@ -73,11 +71,8 @@ def drawn_triple(state: HelperState, triple_id: str) -> tuple[DrawKey, Question]
 
 def label(state: HelperState, triple_id: str) -> LabelView:
     _, node = drawn_triple(state, triple_id)
-    assert isinstance(node, TripleNode)
     votes, found, explanation = Votes(state), state.inference.label(node.triple), state.inference.explain(node.triple)
-    grounds = (
-        votes.grounds(explanation.grounds) if explanation else Grounds(rules=[], answers=votes.asked([matter(node)]))
-    )
+    grounds = votes.grounds(explanation.grounds) if explanation else Grounds(rules=[], answers=votes.asked([node.key]))
     return LabelView(
         triple=state.triples[node.triple],
         verdict=found.verdict if found else None,

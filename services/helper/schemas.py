@@ -9,7 +9,7 @@ from ..common.http.schemas import Name, Prose, View
 from ..domain.cards import MentionCard, RuleCard, TripleCard
 from ..domain.inference_graphs import Verdict
 from ..domain.messages import Fault
-from ..domain.plans import Options
+from ..domain.plans import Options, Seconds
 from ..domain.review import Authority
 
 
@@ -63,6 +63,8 @@ class Judgement(Options):
     fault: Fault | None = None
     """What is wrong with an incorrect triple."""
     note: Prose | None = None
+    seconds: Seconds | None = None
+    """The time that the person spent on the task, without breaks."""
 
     @model_validator(mode="after")
     def _says_one_thing(self) -> Self:

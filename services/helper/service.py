@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated
 
-from prometheus_client import Histogram
+from prometheus_client import Counter, Histogram
 from pydantic import TypeAdapter
 
 from ..common.http.health import until_done
@@ -16,7 +16,7 @@ from ..common.runtime import Runtime
 from ..domain.messages import BY_TOPIC, EstimateUpdated, IgIssued
 from .actions import Actions
 from .dispatch import Applicant
-from .events import HelperEvent, Leased
+from .events import Answered, HelperEvent, Leased
 from .platforms.registry import Channels
 from .schemas import NextTask
 from .search.speculation import Speculator
@@ -28,6 +28,9 @@ LINGER_SECONDS = 0.3
 RESTOCKED = "restocked"
 """The topic on which a replica tells the others that an audit may have new tasks."""
 
+ANSWERS = Counter("kgaudit_answers", "Answers stored")
+ROLLOUTS = Counter("kgaudit_rollouts", "Rollouts of the tree search")
+SPECULATIONS = Counter("kgaudit_speculations", "Choices of a task, by whether speculation had it ready", ["result"])
 TASK_WAIT = Histogram("kgaudit_task_wait_seconds", "Time taken to reply to a request for a task", ["status"])
 
 events = events_table("helper_events")
@@ -64,7 +67,7 @@ class Helper:
         await asyncio.shield(self._compiling)
         while True:
             async with self.actions(audit_id) as actions:
-                reply = as_next_task(actions.state, applicant.name, await actions.lease(applicant))
+                reply = as_next_task(actions.state, applicant.name, actions.lease(applicant))
             waited = time.monotonic() - began
             if reply.status != "wait" or reply.paused or waited >= LINGER_SECONDS:
                 TASK_WAIT.labels(reply.status).observe(waited)
@@ -72,15 +75,19 @@ class Helper:
             await self.journal.changed(audit_id, LINGER_SECONDS - waited, meanwhile=self.inbox.read(audit_id))
 
     async def _follow_up(self, turn: Turn[HelperState]) -> None:
-        """A new inference graph may be complete at once, and a new horizon may call for more of them."""
-        actions = Actions(turn, self._speculator)
-        actions.report_outcomes()
+        Actions(turn, self._speculator).follow_up()
+        if answers := [event for event in turn.events if isinstance(event, Answered)]:
+            turn.committed.append(lambda: _count(answers))
         if any(isinstance(event, IgIssued | EstimateUpdated) for event in turn.events):
             turn.committed.append(lambda: self._runtime.bus.broadcast(RESTOCKED, turn.audit_id.encode()))
-        if any(isinstance(event, EstimateUpdated) for event in turn.events):
-            actions.restock()
-            if turn.state.status == "finished":
-                self._speculator.forget(turn.audit_id)
+
+
+async def _count(answers: list[Answered]) -> None:
+    ANSWERS.inc(len(answers))
+    for machine in (answer.machine for answer in answers if answer.machine):
+        ROLLOUTS.inc(machine.rollouts)
+        SPECULATIONS.labels("hit").inc(machine.hits)
+        SPECULATIONS.labels("miss").inc(machine.misses)
 
 
 def as_next_task(state: HelperState, annotator: str, lease: Leased | None) -> NextTask:

@@ -10,9 +10,10 @@ from ..domain.inference_graphs import Outcome
 from ..domain.messages import AuditChanged, AuditCreated, EstimateUpdated, IgAnnotated, IgIssued, IgsWanted
 from ..domain.plans import DRAWS_AHEAD, Measure
 from .events import Answered, HelperEvent, Leased, Released, Withdrawn
+from .inference.graphs import Changes
 from .leases import Leases
 from .platforms.crowd import Crowd
-from .voting.answers import Voting, matter
+from .voting.answers import Voting
 
 
 class HelperState:
@@ -38,8 +39,9 @@ class HelperState:
 
         self._corrections = 0
         self._machine = MachineTime()
-        self._told: dict[DrawKey, Outcome | None] = {}
-        self._untold: dict[DrawKey, Outcome | None] = {}
+        self._reported: dict[DrawKey, Outcome | None] = {}
+        self.unreported: Changes = {}
+        """The outcomes that differ from what the other services were last told."""
 
     def apply(self, event: HelperEvent) -> None:
         match event:
@@ -49,16 +51,17 @@ class HelperState:
             case Answered():
                 self._answer(event)
             case IgIssued():
-                self._file(event)
+                self._add(event)
             case IgAnnotated():
-                self._told[event.key] = event.outcome
+                self._reported[event.key] = event.outcome
+                self.unreported.pop(event.key, None)
             case IgsWanted():
                 self.wanted[event.measure] = event.total
             case EstimateUpdated():
                 self.guidance = event
             case Released():
                 if (lease := self.leases.end(event.task)) and event.skipped:
-                    self.leases.skipped[lease.holder].add(matter(lease.question))
+                    self.leases.skipped[lease.holder].add(lease.question.key)
             case Withdrawn():
                 self._withdraw(event)
             case AuditChanged():
@@ -91,11 +94,6 @@ class HelperState:
     def is_over_for(self, annotator: str) -> bool:
         return self.status == "finished" or self.crowd.quota_met(annotator, self.answers_by[annotator])
 
-    def news(self) -> list[IgAnnotated]:
-        """The outcomes that differ from what the other services were last told."""
-        untold, self._untold = self._untold, {}
-        return [IgAnnotated(key=key, outcome=new) for key, new in untold.items() if new != self._told.get(key)]
-
     @property
     def running_short(self) -> bool:
         spare = self._spare()
@@ -114,7 +112,7 @@ class HelperState:
     def _spare(self) -> Counter[Measure]:
         return Counter(key.measure for key in self.untouched)
 
-    def _file(self, issued: IgIssued) -> None:
+    def _add(self, issued: IgIssued) -> None:
         key = issued.draw.key
         self.triples |= issued.triples
         self.mentions |= issued.mentions
@@ -122,8 +120,7 @@ class HelperState:
         self.issued[key.measure] += 1
         self.open.add(key)
         self.untouched.add(key)
-        self.inference.add(key, issued.draw.ig)
-        self._note_outcomes()
+        self._note(self.inference.add(key, issued.draw.ig))
 
     def _answer(self, event: Answered) -> None:
         answer = event.answer
@@ -138,18 +135,19 @@ class HelperState:
         if lease.holder == answer.annotator and not (lease.batch or lease.gold) and answer.at < lease.until:
             self.leases.hold(lease, answer.at)
         self._corrections += answer.authority == "owner"
-        self.voting.hear(answer)
-        self._note_outcomes()
+        self._note(self.voting.count(answer))
 
     def _withdraw(self, event: Withdrawn) -> None:
         self._corrections += 1
         self.answers_by[event.annotator] -= len(event.tasks)
-        self.voting.withdraw(event.annotator, event.tasks)
-        self._note_outcomes()
+        self._note(self.voting.withdraw(event.annotator, event.tasks))
 
-    def _note_outcomes(self) -> None:
-        for key, outcome in self.inference.changes():
-            self._untold[key] = outcome
+    def _note(self, changes: Changes) -> None:
+        for key, outcome in changes.items():
+            if outcome == self._reported.get(key):
+                self.unreported.pop(key, None)
+            else:
+                self.unreported[key] = outcome
             self.untouched.discard(key)
             if outcome is None:
                 self.open.add(key)

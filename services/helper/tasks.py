@@ -3,11 +3,10 @@
 import re
 
 from ..common.ids import unknown
-from ..domain.errors import UserError
-from ..domain.inference_graphs import TripleNode, Verdict
-from ..domain.questions import CANNOT_TELL, NEW_ENTITY, Question, Reply
+from ..domain.questions import Question, Reply
 from .events import Leased
-from .schemas import Judgement, MentionTask, Task, TripleTask
+from .kinds import kind_of
+from .schemas import Judgement, Task
 from .state import HelperState
 
 _TASK_ID = re.compile("([0-9a-f]{16})-(0|[1-9][0-9]{0,9})")
@@ -31,26 +30,8 @@ def lease_numbered(state: HelperState, task: int) -> Leased:
 
 
 def as_task(state: HelperState, lease: Leased) -> Task:
-    """Holds no score, prediction or other answer, and does not show whether it is a second vote or gold."""
-    id, question = task_id(state, lease.task), lease.question
-    if isinstance(question, TripleNode):
-        return TripleTask(id=id, triple=state.triples[question.triple])
-    candidates = [state.mentions[candidate.mention] for candidate in question.candidates]
-    return MentionTask(id=id, mention=state.mentions[question.node.mention], candidates=candidates)
+    return kind_of(lease.question).task(state, task_id(state, lease.task), lease.question)
 
 
 def as_reply(state: HelperState, question: Question, judgement: Judgement) -> Reply:
-    if isinstance(question, TripleNode):
-        if judgement.verdict is None:
-            raise UserError("This task is about a triple: answer it with a `verdict`.")
-        return judgement.verdict
-    if judgement.verdict is Verdict.UNSURE:
-        return CANNOT_TELL
-    if judgement.verdict is not None:
-        raise UserError("This task is about a mention: answer it with `same_as`, or with the verdict `unsure`.")
-    if judgement.same_as is None:
-        return NEW_ENTITY
-    for candidate in question.candidates:
-        if state.mentions[candidate.mention].id == judgement.same_as:
-            return candidate.mention
-    raise UserError(f"{judgement.same_as[:64]!r} is not one of this task's candidates.")
+    return kind_of(question).reply(state, question, judgement)

@@ -23,7 +23,7 @@ from . import tables
 from .graph import Graph
 from .graph_store import GraphStore
 from .schemas import AuditChange, AuditView, Forecast, NewAudit
-from .state import Drawn, SamplerEvent, SamplerState
+from .state import SamplerEvent, SamplerState, issue_draws
 from .tables import audits
 from .warm_up import warm_up
 
@@ -132,13 +132,8 @@ class Sampler:
 
 
 async def _issue_draws(turn: Turn[SamplerState]) -> None:
-    def issue() -> None:
-        for draw in turn.state.owed_draws():
-            turn.record(Drawn(draw=draw))
-            turn.send(turn.state.in_words(draw))
-
     if turn.state.owes_draws:
-        await asyncio.to_thread(issue)
+        await asyncio.to_thread(issue_draws, turn)
 
 
 async def _update_listing(turn: Turn[SamplerState]) -> None:

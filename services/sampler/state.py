@@ -21,6 +21,7 @@ from ..domain.messages import (
     TripleFacts,
 )
 from ..domain.plans import DRAWS_AHEAD, Plan
+from ..domain.turns import Turn
 from .designs.choice import make_design
 from .designs.reaudit.baseline import Earlier, inherit
 from .graph import Graph
@@ -111,4 +112,13 @@ class SamplerState:
         )
         return TripleFacts(
             float(f"{confidence:.6g}") if np.isfinite(confidence) else None, tuple(sorted(set(conclusions)))
+        )
+
+
+def issue_draws(turn: Turn[SamplerState], in_words: bool = True) -> None:
+    """Make the draws that are owed, and send them. A simulated annotator may need no words."""
+    for draw in turn.state.owed_draws():
+        turn.record(Drawn(draw=draw))
+        turn.send(
+            turn.state.in_words(draw) if in_words else IgIssued(draw=draw, triples={}, mentions={}, facts={}, rules={})
         )

@@ -1,85 +1,108 @@
-"""One whole audit in one process: the code of the three services, called in a loop."""
+"""One whole audit: simulated people, on a simulated clock, take tasks from the services and answer them."""
 
-from collections import deque
-from collections.abc import Callable
+import heapq
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from ..collector.estimation.estimation import Estimation
 from ..domain.baselines import Inheritance
-from ..domain.costs import CostMeter
-from ..domain.draws import Draw, DrawKey
 from ..domain.estimates import Estimate
-from ..domain.plans import DRAWS_AHEAD, Measure, Plan
+from ..domain.messages import Answer, AuditCreated, Controls
+from ..domain.plans import Measure, Plan
 from ..domain.questions import Question, Reply
-from ..helper.inference.graphs import Inference
-from ..helper.search.order import choose, choose_at_random
-from ..sampler.designs.choice import make_design
-from ..sampler.designs.reaudit.baseline import Earlier, inherit
+from ..domain.review import Authority, ReviewPolicy
+from ..helper.dispatch import Applicant
+from ..helper.events import Leased
 from ..sampler.graph import Graph
-
-Annotator = Callable[[Question], Reply]
+from .services import Services
 
 ROLLOUTS = 1000
+"""For each question: as many as the helper spends when it had no time to search ahead."""
+LEASE_SECONDS = 300
+"""The API's default."""
+RETRY_SECONDS = 20
+"""How soon someone who was told to wait asks again."""
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    answer: Callable[[Question], Reply | None]
+    """None abandons the task: the person is back under another name, and the lease is left to expire."""
+    trusted: bool = True
+    seconds: Callable[[Question], float] = lambda question: 10.0
+    """How far the clock moves while they work on a task."""
 
 
 class LocalAudit:
-    """With `rollouts` None there is no search: the questions of an inference graph come in random order."""
+    """With `rollouts` None there is no search. With `in_words`, the states also hold the cards that people read."""
 
     def __init__(
-        self, graph: Graph, plan: Plan, rollouts: int | None = ROLLOUTS, inheritance: Inheritance | None = None
+        self,
+        graph: Graph,
+        plan: Plan,
+        rollouts: int | None = ROLLOUTS,
+        inheritance: Inheritance | None = None,
+        review: ReviewPolicy | None = None,
+        in_words: bool = False,
     ) -> None:
-        self._graph, self._inheritance = graph, inheritance
-        self.plan = plan
-        self.meter = CostMeter(plan.costs)
-        self.estimation = Estimation(plan, inheritance)
-        self.inference = Inference(plan)
-        for question, reply in inheritance.answers() if inheritance else ():
-            self.inference.decide(question, reply)
-        self.draws: dict[DrawKey, Draw] = {}
-        self._choose, self._rollouts = (choose_at_random, 0) if rollouts is None else (choose, rollouts)
-        self._designs = {measure: make_design(graph, plan, measure, inheritance) for measure in plan.measures}
-        self._waiting: dict[Measure, deque[DrawKey]] = {measure: deque() for measure in plan.measures}
+        created = AuditCreated(
+            audit_id="0" * 16,
+            created_at=0,
+            graph_id="",
+            graph_name="",
+            fingerprint=graph.fingerprint,
+            review=review or ReviewPolicy(),
+            controls=Controls(plan, "", "", LEASE_SECONDS),
+            inheritance=inheritance,
+        )
+        self.plan, self._rollouts, self._in_words = plan, rollouts, in_words
+        self.services = services = Services(created, graph, rollouts, in_words)
+        services.actions.now = 0.0
+        self.sampler, self.helper, self.collector = (
+            services.sampler.state,
+            services.helper.state,
+            services.collector.state,
+        )
+        self.meter, self.inference, self.draws = self.helper.meter, self.helper.inference, self.sampler.draws
+        self.estimation = self.collector.estimation
 
-    def run(self, annotator: Annotator) -> dict[Measure, Estimate]:
-        """Ask until every measure is done or the budget is spent. The measures take turns, a draw at a time."""
-        turns = deque(self.plan.measures)
-        while turns and not self._out_of_budget():
-            measure = turns.popleft()
-            if not self.estimation.done(measure) and (waiting := self._top_up(measure)):
-                self._annotate(waiting.popleft(), annotator)
-                turns.append(measure)
+    def run(self, annotator: Callable[[Question], Reply]) -> dict[Measure, Estimate]:
+        """One trusted person answers everything."""
+        return self.run_team([Person("annotator", annotator)])
+
+    def run_team(self, team: Sequence[Person]) -> dict[Measure, Estimate]:
+        """Until the audit finishes, or no one on this team can take it further."""
+        actions, deliver = self.services.actions, self.services.deliver
+        agenda: list[tuple[float, int, str, Leased | None]] = [
+            (actions.now, number, person.name, None) for number, person in enumerate(team)
+        ]
+        last_progress = actions.now
+        while agenda:
+            actions.now, number, name, lease = heapq.heappop(agenda)
+            person, now = team[number], actions.now
+            if lease and (reply := person.answer(lease.question)) is not None:
+                authority: Authority = "trusted" if person.trusted else "crowd"
+                actions.store(Answer(lease.task, name, lease.question, reply, now, authority, lease.gold))
+                deliver()
+                last_progress = now
+            elif lease:
+                name, last_progress = f"{name}+", now
+            lease = actions.lease(Applicant(name, person.trusted))
+            deliver()
+            if lease:
+                heapq.heappush(agenda, (now + person.seconds(lease.question), number, name, lease))
+            elif self.helper.status != "finished" and (now < last_progress + 2 * LEASE_SECONDS or _at_work(agenda)):
+                heapq.heappush(agenda, (now + RETRY_SECONDS, number, name, None))
         return self.estimates()
 
     def estimates(self) -> dict[Measure, Estimate]:
-        return {measure: self.estimation.estimate(measure, self._out_of_budget()) for measure in self.plan.measures}
+        return self.collector.estimates()
 
     def followed_by(self, graph: Graph, plan: Plan) -> "LocalAudit":
         """A re-audit of a new version of the graph."""
-        outcomes = {key: self.inference.outcome(key) for key in self.draws}
-        earlier = Earlier(self._graph, self.plan, self._inheritance, self.draws, outcomes)
-        rollouts = None if self._choose is choose_at_random else self._rollouts
-        return LocalAudit(graph, plan, rollouts, inherit(graph, plan, earlier))
+        inheritance = self.sampler.bequeath(graph, plan)
+        return LocalAudit(graph, plan, self._rollouts, inheritance, self.sampler.created.review, self._in_words)
 
-    def _top_up(self, measure: Measure) -> deque[DrawKey]:
-        design, waiting = self._designs[measure], self._waiting[measure]
-        while len(waiting) <= DRAWS_AHEAD and (draw := design.propose()):
-            design.record(draw)
-            self.draws[draw.key] = draw
-            self.estimation.add(draw)
-            self.inference.add(draw.key, draw.ig)
-            waiting.append(draw.key)
-        return waiting
 
-    def _annotate(self, key: DrawKey, annotator: Annotator) -> None:
-        inference, meter = self.inference, self.meter
-        while inference.outcome(key) is None and not self._out_of_budget():
-            question = self._choose(inference, key, meter, "", self._rollouts, self.plan.seed + meter.answers)
-            assert question is not None
-            reply = annotator(question)
-            meter.charge(question, reply)
-            inference.decide(question, reply)
-        for changed, outcome in inference.changes():
-            self.estimation.settle(changed, outcome)
-            self._designs[changed.measure].learn(self.draws[changed], outcome)
-
-    def _out_of_budget(self) -> bool:
-        return self.plan.spec.budget.used_up(self.meter.answers, self.meter.seconds)
+def _at_work(agenda: list[tuple[float, int, str, Leased | None]]) -> bool:
+    return any(lease for *_, lease in agenda)

@@ -59,22 +59,16 @@ def test_cases_share_labels_also_with_earlier_context():
     assert inference.questions(KEY) == [B]
     second, third = DrawKey("triples", 1), DrawKey("triples", 2)
     inference.add(second, InferenceGraph((triple(0, prediction=0.9),)))
-    inference.decide(triple(0, prediction=0.9), YES)
-    assert dict(inference.changes()).keys() == {KEY, second}
-    inference.add(third, InferenceGraph((A, B)))
-    assert inference.changes() == [(third, inference.outcome(third))]
+    assert inference.decide(triple(0, prediction=0.9), YES).keys() == {KEY, second}
+    assert inference.add(third, InferenceGraph((A, B))) == {third: inference.outcome(third)}
     assert inference.outcome(third).triples == {0: Label(YES), 1: Label(YES, 0)}
-    assert inference.changes() == []
 
 
 def test_withdrawing_reopens_what_rested_on_the_answer():
     inference = inference_of(CHAIN)
     inference.decide(A, YES)
-    inference.changes()
-    inference.withdraw(B)
-    assert inference.changes() == []
-    inference.withdraw(A)
-    assert inference.changes() == [(KEY, None)]
+    assert inference.withdraw(B) == {}
+    assert inference.withdraw(A) == {KEY: None}
     assert inference.questions(KEY) == [A, B, C]
 
 
@@ -200,7 +194,7 @@ def test_any_history_of_slips_corrections_and_withdrawals_leaves_just_what_the_a
             else:
                 reply = rng.choice([-2, -1, -1, None, *(2 * [c.mention for c in question.candidates])])
             for book in (inference, twin):
-                book.withdraw(question) if reply is None else book.decide(question, reply)
+                changes = book.withdraw(question) if reply is None else book.decide(question, reply)
             assert inference.reply(question) == reply
 
             answers = {n.triple: r for n in ig.triples if (r := inference.reply(n))}
@@ -217,7 +211,7 @@ def test_any_history_of_slips_corrections_and_withdrawals_leaves_just_what_the_a
                 assert all(answers[answer.triple] is answer.verdict for answer in conflict.grounds.triples)
                 assert all(inference.reply(answer.question) == answer.reply for answer in conflict.grounds.mentions)
 
-            reported = dict(inference.changes()).get(KEY, reported)
+            reported = changes.get(KEY, reported)
             assert reported == inference.outcome(KEY) == twin.outcome(KEY)
             assert inference.questions(KEY) == twin.questions(KEY)
             assert bool(inference.questions(KEY)) == (reported is None)

@@ -52,9 +52,8 @@ def test_a_renamed_group_is_issued_again_in_every_case_that_names_it():
     inference = inference_of(entity(0, 1), entity(2))
     inference.decide(ask(1, 0), NEW_ENTITY)
     inference.decide(ask(2, 0, 1), 1)
-    inference.changes()
-    inference.decide(ask(1, 0), 0)
-    assert {key.number: outcome.groups for key, outcome in inference.changes()} == {0: {0: 0, 1: 0}, 1: {2: 0}}
+    changes = inference.decide(ask(1, 0), 0)
+    assert {key.number: outcome.groups for key, outcome in changes.items()} == {0: {0: 0, 1: 0}, 1: {2: 0}}
 
 
 def test_a_correction_beats_the_earlier_answers_that_it_contradicts():

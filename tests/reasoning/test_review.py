@@ -40,30 +40,30 @@ def voted(*replies, question=Q, **policy):
 )
 def test_crowd_votes_need_confirming(question, replies, decision, wanted):
     review = voted(*replies, question=question)
-    assert review.changes() == ([] if decision is None else [(question, decision)])
+    assert review.decision(question) == decision
     assert review.votes_wanted(question) == wanted
 
 
 def test_no_one_confirms_their_own_vote():
     review = voted(YES)
     review.cast(triple(0, prediction=0.9), "w0", YES, "crowd")
-    assert (review.changes(), review.voters(Q), review.agreement()) == ([], ["w0"], None)
+    assert (review.decision(Q), review.voters(Q), review.agreement()) == (None, ["w0"], None)
 
 
 def test_at_the_cap_the_leader_is_taken_and_the_owner_is_told():
     review = voted(YES, NO, NO, max_votes=3, certainty=0.99)
-    assert (review.changes(), review.disputed()) == ([(Q, NO)], [Q])
+    assert (review.decision(Q), review.disputed()) == (NO, [Q])
     review.cast(Q, "boss", YES, "owner")
-    assert (review.changes(), review.disputed()) == ([(Q, YES)], [])
+    assert (review.decision(Q), review.disputed()) == (YES, [])
     review.retract(Q, "boss")
-    assert review.changes() == [(Q, NO)]
+    assert review.decision(Q) == NO
 
 
 def test_a_split_with_no_one_left_is_listed_and_can_be_concluded():
     review = voted(YES, NO)
     assert review.disputed() == [Q]
     review.conclude(Q)
-    assert (review.changes(), review.disputed()) == ([(Q, YES)], [Q])
+    assert (review.decision(Q), review.disputed()) == (YES, [Q])
 
 
 def test_an_open_split_counts_against_both_sides():
@@ -74,18 +74,17 @@ def test_an_open_split_counts_against_both_sides():
 def test_trusted_votes_count_once_and_are_both_kept_if_they_differ():
     review = voted(NO, NO)
     review.cast(Q, "ann", YES, "trusted")
-    assert review.changes() == [(Q, YES)]
+    assert review.decision(Q) == YES
     review.cast(Q, "bob", NO, "trusted")
-    assert (review.changes(), review.disputed(), review.voters(Q)[2:]) == ([], [Q], ["ann", "bob"])
+    assert (review.decision(Q), review.disputed(), review.voters(Q)[2:]) == (YES, [Q], ["ann", "bob"])
 
 
 def test_retracting_undoes_the_decision_and_the_record():
     review = voted(YES, NO, NO)
-    review.changes()
     assert review.agreement() == pytest.approx(1 / 3)
     assert review.standings()["w0"].reliability < review.standings()["w1"].reliability
     review.retract(Q, "w2")
-    assert (review.changes(), review.votes_wanted(Q), review.agreement()) == ([(Q, None)], 1, 0)
+    assert (review.decision(Q), review.votes_wanted(Q), review.agreement()) == (None, 1, 0)
     assert review.standings() == voted(YES, NO).standings()
 
 
@@ -97,13 +96,13 @@ def test_gold_questions_unmask_someone_who_calls_everything_correct():
         review.known_answer(triple(number), "idle", YES, truth)
         review.known_answer(triple(number), "keen", truth, truth)
     lazy = review.standings()["lazy"]
-    assert (lazy.known_answers, lazy.known_answers_right, review.changes()) == (100, 80, [])
+    assert (lazy.known_answers, lazy.known_answers_right, review.decision(Q)) == (100, 80, None)
     review.cast(Q, "lazy", YES, "crowd")
     review.cast(Q, "idle", YES, "crowd")
     review.cast(Q, "keen", NO, "crowd")
-    assert review.changes() == []
+    assert review.decision(Q) is None
     review.cast(Q, "new", NO, "crowd")
-    assert review.changes() == [(Q, NO)]
+    assert review.decision(Q) == NO
     for number in range(1, 101):
         review.retract(triple(number), "lazy")
     assert review.standings()["lazy"].known_answers == 0
@@ -119,7 +118,7 @@ def test_learnt_reliability_makes_fewer_errors_than_a_majority_of_three():
         majority_errors += [reply for _, reply in votes[:3]].count(truth) < 2
         while review.votes_wanted(question):
             review.cast(question, *votes.pop(), "crowd")
-        errors += review.changes() != [(question, truth)]
+        errors += review.decision(question) != truth
     assert errors < 0.7 * majority_errors
     ranking = sorted(skill, key=lambda name: review.standings()[name].reliability)
     assert set(ranking[5:]) == {f"w{number}" for number in range(5)}
@@ -132,7 +131,7 @@ def test_learning_reliability_does_not_drift_towards_one_reply():
         names = rng.sample("abcdefgh", 5)
         while review.votes_wanted(question):
             review.cast(question, names.pop(), truth if rng.random() < 0.93 else other, "crowd")
-        excess += (review.changes() == [(question, YES)]) - (truth is YES)
+        excess += (review.decision(question) == YES) - (truth is YES)
     assert abs(excess) < 0.015 * 3000
 
 

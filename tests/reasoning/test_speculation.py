@@ -30,7 +30,7 @@ class HelperState:
         self.place = audit, self.inference, KEY, self.meter
 
     async def take(self, name="ann"):
-        question = await self.speculator.choose(*self.place, name)
+        question = self.speculator.choose(*self.place, name)
         if question:
             self.speculator.begin(*self.place, name, question)
         return question
@@ -127,7 +127,7 @@ async def test_the_oldest_result_is_dropped_when_the_cache_is_full(speculator, m
         speculator.prepare(*state.place)
     await speculator.idle()
     for state in desks:
-        await speculator.choose(*state.place, "ann")
+        speculator.choose(*state.place, "ann")
     assert [state.score() for state in desks] == [(0, 1), (1, 0), (1, 0)]
 
 

@@ -5,17 +5,22 @@ from dataclasses import dataclass
 from ...domain.draws import DrawKey
 from ...domain.inference_graphs import InferenceGraph, MentionNode, Outcome, TripleNode
 from ...domain.plans import Plan
-from ...domain.questions import MentionQuestion, Question
+from ...domain.questions import MentionQuestion, Question, Reply
 from .clauses import Clause
 from .knowledge import Knowledge
 
 
 @dataclass(slots=True)
 class Case:
+    """One inference graph, and how far it has got."""
+
     ig: InferenceGraph
     clauses: list[Clause]
-    reported: Outcome | None = None
-    """What `changes` last said of it."""
+    outcome: Outcome | None = None
+
+
+Changes = dict[DrawKey, Outcome | None]
+"""The inference graphs that were completed, relabelled or reopened (None)."""
 
 
 class Inference(Knowledge):
@@ -27,7 +32,6 @@ class Inference(Knowledge):
         self.cases: dict[DrawKey, Case] = {}
         self._scoring_triple: dict[int, list[DrawKey]] = {}
         self._scoring_mention: dict[int, list[DrawKey]] = {}
-        self._added: list[DrawKey] = []
 
     @property
     def answered(self) -> int:
@@ -40,22 +44,37 @@ class Inference(Knowledge):
         """Scored triples labelled by a rule: the answers saved."""
         return len(self._reasons.keys() & self._scoring_triple.keys())
 
-    def add(self, key: DrawKey, ig: InferenceGraph) -> None:
-        """Open a case. Adding one again does nothing."""
+    def add(self, key: DrawKey, ig: InferenceGraph) -> Changes:
+        """Take in an inference graph. Adding one again does nothing."""
         if key in self.cases:
-            return
+            return {}
         self.cases[key] = Case(ig, self._learn(ig) if ig.instances or ig.mentions else [])
-        self._added.append(key)
         for triple in ig.triples:
             if triple.scored:
                 self._scoring_triple.setdefault(triple.triple, []).append(key)
         for mention in ig.mentions:
             if mention.scored:
                 self._scoring_mention.setdefault(mention.mention, []).append(key)
+        return self._update_outcomes([key])
+
+    def decide(self, question: Question, reply: Reply) -> Changes:
+        """Take in the settled answer to a question, in place of any earlier one."""
+        self._decide(question, reply)
+        return self._update_outcomes([])
+
+    def withdraw(self, *questions: Question) -> Changes:
+        """Forget the answers to these questions, if any, and everything that rested on them.
+
+        Pass many at once where there are many: each call goes over all the answers about each entity that it touches.
+        """
+        self._withdraw(questions)
+        return self._update_outcomes([])
 
     def outcome(self, key: DrawKey) -> Outcome | None:
         """The labels of the scored nodes, or None while any is open."""
-        ig = self.cases[key].ig
+        return self.cases[key].outcome
+
+    def _outcome(self, ig: InferenceGraph) -> Outcome | None:
         triples, groups = {}, {}
         for triple in ig.triples:
             if triple.scored:
@@ -69,21 +88,18 @@ class Inference(Knowledge):
                 groups[mention.mention] = leader
         return Outcome(triples, groups)
 
-    def changes(self) -> list[tuple[DrawKey, Outcome | None]]:
-        """The cases completed, relabelled or reopened (None) since the last call."""
-        touched, self._added = self._added, []
+    def _update_outcomes(self, touched: list[DrawKey]) -> Changes:
         for triple in self._relabelled:
             touched += self._scoring_triple.get(triple, ())
         for mention in self._moved:
             touched += self._scoring_mention.get(mention, ())
         self._relabelled.clear()
         self._moved.clear()
-        changes = []
+        changes: Changes = {}
         for key in dict.fromkeys(touched):
-            case, outcome = self.cases[key], self.outcome(key)
-            if outcome != case.reported:
-                case.reported = outcome
-                changes.append((key, outcome))
+            case = self.cases[key]
+            if (outcome := self._outcome(case.ig)) != case.outcome:
+                case.outcome = changes[key] = outcome
         return changes
 
     def questions(self, key: DrawKey) -> list[Question]:

@@ -13,7 +13,6 @@ from ...domain.inference_graphs import InferenceGraph, Label, TripleNode, Verdic
 from ...domain.questions import CANNOT_TELL, NEW_ENTITY, MentionQuestion, Question, Reply
 from .clauses import Clause, Link, Literal, as_clause
 from .explanations import Explanation, Grounds, RuleConflict, Step, TripleAnswer
-from .identity import question_key
 from .linking import Group, LinkingGraph, MentionAnswer
 
 VERDICTS = {True: Verdict.CORRECT, False: Verdict.INCORRECT}
@@ -38,6 +37,7 @@ class Knowledge:
         self.entity_of: dict[int, int] = {}
         self._relabelled: list[int] = []
         self._moved: list[int] = []
+        """The triples and mentions that the change in progress has touched."""
         self.entities: defaultdict[int, LinkingGraph] = defaultdict(partial(LinkingGraph, self._moved))
         self._new_entities = self._known_entities = 1.0
 
@@ -49,8 +49,13 @@ class Knowledge:
         if isinstance(question, TripleNode):
             label = self.labels.get(question.triple)
             return label.verdict if label and question.triple not in self._reasons else None
-        answer = self.entities[question.node.entity].answers.get(question_key(question))
+        answer = self.entities[question.node.entity].answers.get((question.key, question.options))
         return answer.reply if answer else None
+
+    def settles(self, question: Question) -> bool:
+        """Whether the question needs no more votes, whatever they have been, because its triple has a label."""
+        kind, row = question.key
+        return kind == "triple" and row in self.labels
 
     def linking(self, mention: int) -> LinkingGraph:
         return self.entities[self.entity_of[mention]]
@@ -63,18 +68,13 @@ class Knowledge:
         """The weight of "a new entity" against one placed mention: a Chinese restaurant's concentration, by moments."""
         return self._new_entities / self._known_entities
 
-    def decide(self, question: Question, reply: Reply) -> None:
-        """Take in the settled answer to a question, in place of any earlier one."""
+    def _decide(self, question: Question, reply: Reply) -> None:
         if isinstance(question, TripleNode):
             self._decide_triple(question.triple, _ANSWERED[reply])
         else:
             self._decide_mention(MentionAnswer(question, int(reply)))
 
-    def withdraw(self, *questions: Question) -> None:
-        """Forget the answers to these questions, if any, and everything that rested on them.
-
-        Pass many at once where there are many: each call goes over all the answers about each entity that it touches.
-        """
+    def _withdraw(self, questions: Iterable[Question]) -> None:
         doubted, entities = [], set()
         for question in questions:
             if self.reply(question) is None:
@@ -82,7 +82,7 @@ class Knowledge:
             if isinstance(question, TripleNode):
                 doubted += self._unlabel(question.triple)
             else:
-                del self.entities[question.node.entity].answers[question_key(question)]
+                del self.entities[question.node.entity].answers[question.key, question.options]
                 entities.add(question.node.entity)
         for entity in sorted(entities):
             doubted += self._revise_entity(entity)
@@ -168,7 +168,7 @@ class Knowledge:
     def _decide_mention(self, answer: MentionAnswer) -> None:
         entity = answer.question.node.entity
         linking = self.entities[entity]
-        if linking.answers.get(question_key(answer.question)) == answer:
+        if linking.answers.get((answer.question.key, answer.question.options)) == answer:
             return
         self._count_novelty(answer.question, answer.reply)
         joined = linking.record(answer)
@@ -212,16 +212,18 @@ class Knowledge:
         del self.labels[triple]
         self._reasons.pop(triple, None)
         self._relabelled.append(triple)
-        pardoned = self._pardon(lambda grounds: any(answer.triple == triple for answer in grounds.triples))
-        return self._retract(self._of_triple.get(triple, [])) + pardoned
+        trusted_again = self._drop_conflicts(lambda grounds: any(answer.triple == triple for answer in grounds.triples))
+        return self._retract(self._of_triple.get(triple, [])) + trusted_again
 
     def _revise_entity(self, entity: int) -> list[Clause]:
         linking = self.entities[entity]
         linking.rebuild()
-        pardoned = self._pardon(lambda grounds: any(a.question.node.entity == entity for a in grounds.mentions))
-        return self._retract(self._of_entity.get(entity, [])) + pardoned
+        trusted_again = self._drop_conflicts(
+            lambda grounds: any(a.question.node.entity == entity for a in grounds.mentions)
+        )
+        return self._retract(self._of_entity.get(entity, [])) + trusted_again
 
-    def _pardon(self, is_void: Callable[[Grounds], bool]) -> list[Clause]:
+    def _drop_conflicts(self, is_void: Callable[[Grounds], bool]) -> list[Clause]:
         """Drop the conflicts whose answers have changed: an undone slip must not cost the audit a rule."""
         self._conflicts = [conflict for conflict in self._conflicts if not is_void(conflict.grounds)]
         before, self.distrusted = self.distrusted, {rule for conflict in self._conflicts for rule in conflict.rules}

@@ -7,9 +7,8 @@ to differ from every group placed before it, so the placed groups are a partitio
 from collections import deque
 from dataclasses import dataclass, field
 
-from ...domain.inference_graphs import NONE, MentionNode
+from ...domain.inference_graphs import NONE, MentionNode, QuestionKey
 from ...domain.questions import CANNOT_TELL, NEW_ENTITY, MentionQuestion
-from .identity import QuestionKey, question_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +31,8 @@ class Group:
 class LinkingGraph:
     def __init__(self, moved: list[int]) -> None:
         """Each mention whose placement may have changed is appended to `moved`."""
-        self.answers: dict[QuestionKey, MentionAnswer] = {}
+        self.answers: dict[tuple[QuestionKey, frozenset[int]], MentionAnswer] = {}
+        """By the question's key and options, since a mention may be asked again with other candidates."""
         self.placed: list[Group] = []
         self.unsure: set[int] = set()
         self.read: set[int] = set()
@@ -68,7 +68,7 @@ class LinkingGraph:
 
     def record(self, answer: MentionAnswer) -> list[int] | None:
         """Returns the mentions that joined another group; or None if this revises earlier facts and needs `rebuild`."""
-        key, mention = question_key(answer.question), answer.question.node.mention
+        key, mention = (answer.question.key, answer.question.options), answer.question.node.mention
         replaced = self.answers.pop(key, None)
         self.answers[key] = answer
         unseats = answer.reply == CANNOT_TELL and self.group(mention).leader

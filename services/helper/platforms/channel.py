@@ -9,7 +9,6 @@ from sqlalchemy import Row
 
 from ...common.http.signatures import Keys
 from ...common.ids import unknown
-from ...domain.inference_graphs import TripleNode
 from ..actions import Actions
 from ..dispatch import Applicant
 from ..events import Leased
@@ -88,5 +87,5 @@ class Channel:
 
 def _obsolete(state: HelperState, lease: Leased) -> bool:
     question = lease.question
-    labelled = isinstance(question, TripleNode) and state.inference.label(question.triple) is not None
+    labelled = state.inference.settles(question)
     return state.status == "finished" or (not lease.gold and (labelled or not state.review.votes_wanted(question)))

@@ -1,17 +1,45 @@
 """Which question to ask next: the annotation order problem of Qi et al., section 5.2."""
 
 import random
+from typing import Protocol
 
 from ...domain.costs import CostMeter
 from ...domain.draws import DrawKey
+from ...domain.effort import MachineTime
 from ...domain.inference_graphs import NONE, MentionNode, TripleNode
-from ...domain.questions import Question
+from ...domain.questions import Question, Reply
 from ..inference.graphs import Inference
 from .position import Position, live_clauses
 from .tree import Tree
 
 FIRST_LOOK = 1000
 """Rollouts before first asking whether the choice is clear."""
+
+
+class Search(Protocol):
+    """Orders the questions of inference graphs. All but `choose` are hints, which let it work ahead."""
+
+    def choose(
+        self, audit_id: str, inference: Inference, key: DrawKey, meter: CostMeter, annotator: str
+    ) -> Question | None:
+        """The next question, or None if the inference graph is complete."""
+
+    def begin(
+        self, audit_id: str, inference: Inference, key: DrawKey, meter: CostMeter, annotator: str, question: Question
+    ) -> None:
+        """A task has gone out."""
+
+    def prepare(self, audit_id: str, inference: Inference, key: DrawKey, meter: CostMeter) -> None:
+        """This inference graph is the next to be started."""
+
+    def answered(self, audit_id: str, annotator: str, reply: Reply) -> None:
+        """The annotator's task has its answer."""
+
+    def forget(self, audit_id: str) -> None:
+        """The audit needs no more questions."""
+
+    def drain(self, audit_id: str) -> MachineTime:
+        """The machine time spent since the last call."""
 
 
 def choose(

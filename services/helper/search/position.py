@@ -10,7 +10,7 @@ import numpy as np
 
 from ...domain.costs import CostMeter
 from ...domain.draws import DrawKey
-from ...domain.inference_graphs import NONE, MentionNode, TripleNode, Verdict
+from ...domain.inference_graphs import NONE, MentionNode, QuestionKey, TripleNode, Verdict
 from ...domain.questions import NEW_ENTITY, Reply
 from ..inference.clauses import Link, Literal
 from ..inference.graphs import Inference
@@ -64,9 +64,9 @@ class Position:
         live = self._lay_out_clauses(inference, clauses)
         self.root = State((1 << len(self.tasks)) - 1, live, unpaid, groups, unread, self._sources.get(source, 0))
 
-    def task_of(self, node: Node) -> int | None:
+    def task_of(self, about: QuestionKey) -> int | None:
         """None if it is settled, or outside the window."""
-        return next((n for n, task in enumerate(self.tasks) if type(task) is type(node) and task[0] == node[0]), None)
+        return next((n for n, task in enumerate(self.tasks) if task.key == about), None)
 
     def code(self, task: int, reply: Reply) -> int | None:
         """A reply as the kernels know it; None if they do not foresee it."""

@@ -13,10 +13,9 @@ from dataclasses import dataclass, field
 from ...domain.costs import CostMeter
 from ...domain.draws import DrawKey
 from ...domain.effort import MachineTime
-from ...domain.inference_graphs import NONE, TripleNode
+from ...domain.inference_graphs import NONE
 from ...domain.questions import Question, Reply
 from ..inference.graphs import Inference
-from ..inference.identity import question_key
 from .layout import State
 from .order import choose_by_source
 from .position import Position, live_clauses
@@ -78,10 +77,10 @@ class Speculator:
         await asyncio.get_running_loop().run_in_executor(self._pool, compile_kernels)
         self._warm = True
 
-    async def choose(
+    def choose(
         self, audit_id: str, inference: Inference, key: DrawKey, meter: CostMeter, annotator: str
     ) -> Question | None:
-        """The next question, or None if the case is complete. Never yields, so the inference cannot change under it."""
+        """The next question, or None if the case is complete."""
         started, effort = time.perf_counter(), self._efforts.setdefault(audit_id, MachineTime())
         source = meter.last_source.get(annotator, NONE)
         if not (clauses := live_clauses(inference, key)):
@@ -102,8 +101,7 @@ class Speculator:
         """A task has gone out: search on from each reply to it."""
         self._discard(audit_id, key)
         position = self._snapshot(inference, key, meter, meter.last_source.get(annotator, NONE))
-        node = question if isinstance(question, TripleNode) else question.node
-        task = position.task_of(node) if position else None
+        task = position.task_of(question.key) if position else None
         if position and task is not None:
             branches: dict[int | None, Branch] = {
                 code: Branch(state, chance) for code, chance, state in replies(position, task)
@@ -160,7 +158,7 @@ class Speculator:
         reply = asked and inference.reply(asked)
         if asked and reply is None:  # It wants another vote, or its lease ran out.
             again = inference.question(key, position.tasks[speculation.task])
-            return again if again and question_key(again) == question_key(asked) else None
+            return again if again and again.options == asked.options else None
         self._discard(audit_id, key)
         branch = speculation.branch(reply)
         if branch is None or branch.best is None or not position.describes(branch.state, inference, key, source):

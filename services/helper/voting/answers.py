@@ -4,19 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ...domain.costs import CostMeter
-from ...domain.inference_graphs import TripleNode
+from ...domain.inference_graphs import QuestionKey
 from ...domain.messages import Answer, AuditCreated
-from ...domain.questions import Question
-from ..inference.graphs import Inference
-from ..inference.identity import question_key
-from .review import Review
-
-Matter = tuple[bool, int]
-
-
-def matter(question: Question) -> Matter:
-    """The triple or mention asked about, whatever the candidates."""
-    return (True, question.triple) if isinstance(question, TripleNode) else (False, question.node.mention)
+from ...domain.questions import Question, Reply
+from ..inference.graphs import Changes, Inference
+from .review import Review, ballot_key
 
 
 class Voting:
@@ -27,17 +19,17 @@ class Voting:
         self.meter = CostMeter(plan.costs)
         self.standing: dict[tuple[int, str], Answer] = {}
         """The answers that have not been withdrawn, by task and annotator."""
-        self.unconfirmed: dict[Matter, Answer] = {}
+        self.unconfirmed: dict[QuestionKey, Answer] = {}
         """A vote on each question that has votes but no decision, oldest first."""
-        self.gold: dict[Matter, Answer] = {}
+        self.gold: dict[QuestionKey, Answer] = {}
         """Answers by people who count once, which can test those who do not."""
-        self.tested: set[tuple[str, Matter]] = set()
-        self._latest: dict[Matter, Answer] = {}
+        self.tested: set[tuple[str, QuestionKey]] = set()
+        self._latest: dict[QuestionKey, Answer] = {}
         for question, reply in created.inheritance.answers() if created.inheritance else ():
             self.inference.decide(question, reply)
 
-    def hear(self, answer: Answer) -> None:
-        question, about = answer.question, matter(answer.question)
+    def count(self, answer: Answer) -> Changes:
+        question, about = answer.question, answer.question.key
         self.standing[answer.task, answer.annotator] = answer
         earlier_votes = sum(voter != answer.annotator for voter in self.review.voters(question))
         self.meter.charge(question, answer.reply, answer.annotator, earlier_votes)
@@ -46,33 +38,42 @@ class Voting:
         elif answer.gold and (truth := self.gold.get(about)):
             self.review.known_answer(question, answer.annotator, answer.reply, truth.reply)
             self.tested.add((answer.annotator, about))
-            return
+            return {}
         self._latest[about] = answer
+        before = self.review.decision(question)
         self.review.cast(question, answer.annotator, answer.reply, answer.authority)
-        self._follow(question)
+        return self._follow({question: before})
 
-    def withdraw(self, annotator: str, tasks: Iterable[int]) -> None:
+    def withdraw(self, annotator: str, tasks: Iterable[int]) -> Changes:
         answers = [self.standing.pop((task, annotator)) for task in tasks]
+        voted_on = [answer.question for answer in answers if answer.question.key in self._latest]
+        before = {question: self.review.decision(question) for question in voted_on}
         for answer in answers:
-            if self.gold.get(matter(answer.question)) is answer:
-                del self.gold[matter(answer.question)]
+            if self.gold.get(answer.question.key) is answer:
+                del self.gold[answer.question.key]
             self.review.retract(answer.question, annotator)
-        withdrawn = {question_key(answer.question) for answer in answers}
+        withdrawn = {ballot_key(answer.question) for answer in answers}
         for (_, name), other in self.standing.items():  # they may have answered the same question under another task
-            if name == annotator and not other.gold and question_key(other.question) in withdrawn:
+            if name == annotator and not other.gold and ballot_key(other.question) in withdrawn:
                 self.review.cast(other.question, annotator, other.reply, other.authority)
-        self._follow(*(answer.question for answer in answers if matter(answer.question) in self._latest))
+        return self._follow(before)
 
-    def _follow(self, *voted_on: Question) -> None:
-        decisions = self.review.changes()
-        if undone := [question for question, reply in decisions if reply is None]:
-            self.inference.withdraw(*undone)
-        for question, reply in decisions:
-            if reply is not None:
-                self.inference.decide(question, reply)
-        for question in voted_on:
-            about = matter(question)
-            if self.review.voters(question) and self.review.votes_wanted(question):
-                self.unconfirmed[about] = replace(self._latest[about], question=question)
+    def _follow(self, before: dict[Question, Reply | None]) -> Changes:
+        """Pass on to inference each decision that differs from what it was before the votes changed."""
+        review, undone, changes = self.review, [], Changes()
+        decided: list[tuple[Question, Reply]] = []
+        for question, earlier in before.items():
+            decision = review.decision(question)
+            if decision is None and review.voters(question):
+                self.unconfirmed[question.key] = replace(self._latest[question.key], question=question)
             else:
-                self.unconfirmed.pop(about, None)
+                self.unconfirmed.pop(question.key, None)
+            if decision is None and earlier is not None:
+                undone.append(question)
+            elif decision is not None and decision != earlier:
+                decided.append((question, decision))
+        if undone:
+            changes |= self.inference.withdraw(*undone)
+        for question, decision in decided:
+            changes |= self.inference.decide(question, decision)
+        return changes

@@ -9,7 +9,7 @@ decisions that they made themselves, and drift towards one reply.
 from collections import defaultdict
 from typing import NamedTuple
 
-from ...domain.inference_graphs import TripleNode, Verdict
+from ...domain.inference_graphs import Verdict
 from ...domain.questions import CANNOT_TELL, NEW_ENTITY, Question, Reply
 
 PRIOR, PRIOR_VOTES = 0.87, 8.0
@@ -53,7 +53,7 @@ class Reliability:
 
     def posterior(self, question: Question, votes: dict[str, Reply]) -> dict[Reply, float]:
         """For each reply given, the chance that it is the true one. No vote counts against what it says."""
-        options = 2 if isinstance(question, TripleNode) else len(question.candidates) + 1
+        options = len(question.options)
         odds = dict.fromkeys(votes.values(), 1.0)
         for annotator, reply in votes.items():
             accuracy = self.of(annotator)

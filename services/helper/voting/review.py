@@ -4,10 +4,17 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ...domain.inference_graphs import QuestionKey
 from ...domain.questions import Question, Reply
 from ...domain.review import Authority, ReviewPolicy
-from ..inference.identity import QuestionKey, question_key
 from .reliability import Mark, Reliability, abstains, mark
+
+BallotKey = tuple[QuestionKey, frozenset[Reply]]
+
+
+def ballot_key(question: Question) -> BallotKey:
+    """Votes are counted together only if they chose among the same options."""
+    return question.key, question.options
 
 
 class Vote(NamedTuple):
@@ -23,7 +30,6 @@ class Ballot:
     """One for each annotator, the latest last."""
     concluded: bool = False
     decision: Reply | None = None
-    reported: Reply | None = None
     marks: list[Mark] = field(default_factory=list)
     """What the decision says of its voters."""
 
@@ -44,27 +50,27 @@ class Standing:
 class Review:
     def __init__(self, policy: ReviewPolicy) -> None:
         self.policy = policy
-        self._ballots: dict[QuestionKey, Ballot] = {}
-        self._disputed: dict[QuestionKey, Question] = {}
-        self._touched: list[Ballot] = []
+        self._ballots: dict[BallotKey, Ballot] = {}
+        self._disputed: dict[BallotKey, Question] = {}
         self._reliability = Reliability()
-        self._known: defaultdict[str, dict[QuestionKey, Mark]] = defaultdict(dict)
+        self._known: defaultdict[str, dict[BallotKey, Mark]] = defaultdict(dict)
         self._cast: Counter[str] = Counter()
         self._pairs: Counter[bool] = Counter()
         """Pairs of votes on one question, by whether they agree."""
 
     def cast(self, question: Question, annotator: str, reply: Reply, authority: Authority) -> None:
         """Count a vote, in place of any that this annotator gave before."""
-        ballot = self._ballots.setdefault(question_key(question), Ballot(question))
+        ballot = self._ballots.setdefault(ballot_key(question), Ballot(question))
         self._remove(ballot, annotator)
-        self._pairs.update(vote.reply == reply for vote in ballot.votes.values())
+        for other in ballot.votes.values():
+            self._pairs[other.reply == reply] += 1
         self._cast[annotator] += 1
         ballot.votes[annotator] = Vote(annotator, reply, authority)
         self._count(ballot)
 
     def retract(self, question: Question, annotator: str) -> None:
         """Take back this annotator's vote on a question, and their result on it as a gold question."""
-        key = question_key(question)
+        key = ballot_key(question)
         if known := self._known[annotator].pop(key, None):
             self._reliability.add([known], -1)
         if (ballot := self._ballots.get(key)) and annotator in ballot.votes:
@@ -74,29 +80,24 @@ class Review:
 
     def conclude(self, question: Question) -> None:
         """No one is left to vote: decide as if the cap were reached."""
-        if ballot := self._ballots.get(question_key(question)):
+        if ballot := self._ballots.get(ballot_key(question)):
             ballot.concluded = True
             self._count(ballot)
 
     def known_answer(self, question: Question, annotator: str, reply: Reply, truth: Reply) -> None:
         """A gold question bears on the annotator's reliability, and on no label."""
-        key = question_key(question)
+        key = ballot_key(question)
         if not (abstains(reply) or abstains(truth) or key in self._known[annotator]):
             known = self._known[annotator][key] = mark(annotator, reply, truth)
             self._reliability.add([known])
 
-    def changes(self) -> list[tuple[Question, Reply | None]]:
-        """The decisions made, changed or undone (None) since the last call."""
-        changes = []
-        for ballot in self._touched:
-            if ballot.decision != ballot.reported:
-                ballot.reported = ballot.decision
-                changes.append((ballot.question, ballot.decision))
-        self._touched.clear()
-        return changes
+    def decision(self, question: Question) -> Reply | None:
+        """What the votes have settled, if anything."""
+        ballot = self._ballots.get(ballot_key(question))
+        return ballot.decision if ballot else None
 
     def votes(self, question: Question) -> list[Vote]:
-        ballot = self._ballots.get(question_key(question))
+        ballot = self._ballots.get(ballot_key(question))
         return list(ballot.votes.values()) if ballot else []
 
     def voters(self, question: Question) -> list[str]:
@@ -104,7 +105,7 @@ class Review:
 
     def votes_wanted(self, question: Question) -> int:
         """How many crowd votes are sure to be needed, and so how many leases may be out at once."""
-        ballot = self._ballots.get(question_key(question))
+        ballot = self._ballots.get(ballot_key(question))
         if ballot is None:
             return self.policy.min_votes
         return 0 if ballot.decision is not None else max(1, self.policy.min_votes - len(ballot.votes))
@@ -136,18 +137,19 @@ class Review:
             self._cast[annotator] -= 1
 
     def _count(self, ballot: Ballot) -> None:
-        self._touched.append(ballot)
         self._reliability.add(ballot.marks, -1)
         ballot.decision, disputed = self._decide(ballot)
         ballot.marks = _marks(ballot)
         self._reliability.add(ballot.marks)
         if disputed:
-            self._disputed[question_key(ballot.question)] = ballot.question
+            self._disputed[ballot_key(ballot.question)] = ballot.question
         else:
-            self._disputed.pop(question_key(ballot.question), None)
+            self._disputed.pop(ballot_key(ballot.question), None)
 
     def _decide(self, ballot: Ballot) -> tuple[Reply | None, bool]:
         """The decision, and whether the owner should look at it."""
+        if len(ballot.votes) == 1 and (only := next(iter(ballot.votes.values()))).authority != "crowd":
+            return only.reply, False
         if rulings := [vote.reply for vote in ballot.votes.values() if vote.authority == "owner"]:
             return rulings[-1], False
         if trusted := [vote.reply for vote in ballot.votes.values() if vote.authority == "trusted"]:
@@ -174,6 +176,8 @@ class Review:
 
 def _marks(ballot: Ballot) -> list[Mark]:
     """No one is marked against their own vote alone. While a split is open, each side may be the wrong one."""
+    if len(ballot.votes) < 2:
+        return []
     decision = ballot.decision
     replies = {name: vote.reply for name, vote in ballot.votes.items() if not abstains(vote.reply)}
     support = Counter(replies.values())
