@@ -12,6 +12,7 @@ DESIGNS = "auto, srs, twcs, weighted, stratified or kgeval"
 _BUDGET = {"max_answers": "answers", "max_seconds": "seconds", "max_money": "money"}
 _PRICES = ("hourly_rate", "price_per_answer")
 _COSTS = "Seconds for subject, triple, new_entity, known_entity or same_source. Repeatable."
+_QUESTION = "What makes a triple correct: supported (by its source) or true."
 _CONSTANTS = "cluster_size, strata, patience, fewest_strata, seed_set or inferable. Repeatable."
 
 
@@ -31,6 +32,7 @@ class SpecFlags:
     linking_margin: Annotated[float | None, audit_flag("The same for linking.", default="the margin")] = None
     confidence: Annotated[float | None, audit_flag("How often the interval holds the truth.", default="0.95")] = None
     measure: Annotated[str | None, audit_flag("triples, linking or both.", default="all that the graph allows")] = None
+    question: Annotated[str | None, audit_flag(_QUESTION, default="supported if there is text")] = None
     linking_unit: Annotated[str | None, audit_flag("pairs, or mentions for B-cubed.", default="pairs")] = None
     threshold: Annotated[float | None, audit_flag("Pass or fail against this accuracy, as early as possible.")] = None
     anytime: Annotated[bool, audit_flag("A wider interval that holds whenever you stop.", "--anytime")] = False

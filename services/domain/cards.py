@@ -10,7 +10,8 @@ class Span:
 
     start: int
     end: int
-    role: Literal["subject", "object", "mention"]
+    role: Literal["subject", "object", "mention", "evidence"]
+    """`evidence` is a sentence that is likely to settle the claim. Those come in the order in which to read them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,8 @@ class Passage:
     text: str
     """The source, or the part of a very long one around the spans."""
     spans: tuple[Span, ...] = ()
+    part: tuple[int, int, int] | None = None
+    """For a part of a very long source: the code points at which it starts and ends, and the source's length."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,9 @@ class TripleCard:
     description: str | None = None
     """The claim in a sentence, where the input has one."""
     passages: tuple[Passage, ...] = ()
+    """From every source of the claim, the one with the best evidence first."""
+    statements: tuple[str, ...] = ()
+    """The parts of a description that was merged from several. The claim is correct only if all of them are."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +47,8 @@ class MentionCard:
     surface: str
     entity: str
     passages: tuple[Passage, ...] = ()
+    triples: tuple[str, ...] = ()
+    """For a mention with no text to show: some of the triples that it is part of, in words."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,8 @@ from .costs import PRESETS, CostModel, Costs
 from .errors import UserError
 
 Measure = Literal["triples", "linking"]
+AuditQuestion = Literal["supported", "true"]
+"""What makes a triple correct: that its source supports it, or that it is true."""
 DesignName = Literal["auto", "srs", "twcs", "weighted", "stratified", "kgeval"]
 
 Margin = Annotated[float, Field(ge=0.001, lt=0.5)]
@@ -91,7 +93,11 @@ class AuditSpec(Options):
     confidence: float = Field(0.95, ge=0.9, le=0.999)
     """How often the interval holds the truth. Below 0.9, audits stop too early for that to be promised."""
     measure: Literal["triples", "linking", "both"] | None = None
-    """Default: all that the graph allows; with a threshold, only the first, to which it applies."""
+    """Default: all that the graph allows, but not linking where mentions are only entities' own names. With a
+    threshold, only the first, to which it applies."""
+    question: AuditQuestion | None = None
+    """Is a triple `supported` by its source, or `true`? Under the first, a rule settles labels only within a source.
+    Default: `supported` if triples come with text, unless certain rules relate triples of different sources."""
     linking_unit: Literal["pairs", "mentions"] = "pairs"
     """Count every linked pair alike, or every mention alike (B-cubed precision)."""
     design: DesignName = "auto"
@@ -117,6 +123,14 @@ class Population:
     """Mentions that share their entity with another."""
     pairs: int
     has_sources: bool
+    has_text: bool = False
+    """Nearly every triple has a source with text."""
+    source_words: int = 0
+    """The words in the passages of an average triple."""
+    rules_cross_sources: bool = False
+    """Certain rules relate triples of different sources."""
+    mentions_are_names: bool = False
+    """A mention is only its entity's own name in a chunk, with no wording or place of its own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +146,8 @@ class Plan:
     """For simulations only: the papers' interval, which does not keep its promise."""
     trust_all_rules: bool = False
     """For simulations only: let uncertain rules settle labels, as the papers do."""
+    question: AuditQuestion | None = None
+    """None in an audit that was stored without one. There, as under `true`, rules reach across sources."""
 
     def margin(self, measure: Measure) -> float:
         return (self.spec.linking_margin if measure == "linking" else None) or self.spec.margin
@@ -141,7 +157,14 @@ def make_plan(spec: AuditSpec, population: Population) -> Plan:
     preset = PRESETS[spec.cost_model or ("text" if population.has_sources else "entity")]
     costs = replace(preset, **spec.costs.model_dump(exclude_none=True))
     seed = secrets.randbits(32) if spec.seed is None else spec.seed
-    return Plan(spec, population, _measures(spec, population), costs, seed)
+    return Plan(spec, population, _measures(spec, population), costs, seed, question=_question(spec, population))
+
+
+def _question(spec: AuditSpec, population: Population) -> AuditQuestion:
+    """Someone who vouches for a rule between sources is speaking of truth: no text supports another's claim."""
+    if spec.question == "supported" and not population.has_sources:
+        raise UserError("Cannot ask whether triples are supported by their source: the graph has no sources.")
+    return spec.question or ("supported" if population.has_text and not population.rules_cross_sources else "true")
 
 
 def _measures(spec: AuditSpec, population: Population) -> tuple[Measure, ...]:
@@ -157,7 +180,7 @@ def _measures(spec: AuditSpec, population: Population) -> tuple[Measure, ...]:
     both: tuple[Measure, ...] = ("triples", "linking")
     if spec.measure is None:
         allowed = tuple(measure for measure in both if measure not in obstacles) or both
-        asked = allowed if spec.threshold is None else allowed[:1]
+        asked = allowed if spec.threshold is None and not population.mentions_are_names else allowed[:1]
     else:
         asked = both if spec.measure == "both" else (spec.measure,)
     for measure in asked:

@@ -101,6 +101,10 @@ class Strings:
             return ""
         return str(self.packed[self.starts[row] : self.starts[row + 1] - 1].data, "utf-8")
 
+    def lengths(self, rows: NDArray[np.integer]) -> NDArray[np.int64]:
+        """In bytes."""
+        return self.starts[rows + 1] - self.starts[rows] - 1 if len(self.packed) else np.zeros(len(rows), np.int64)
+
     def all(self) -> list[str]:
         packed = self.packed.tobytes()
         return [packed[start : end - 1].decode() for start, end in pairwise(self.starts.tolist())]

@@ -1,19 +1,21 @@
 """An imported graph: immutable, memory-mapped columns. Everything is named by its row number."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..domain.cards import MentionCard, Passage, RuleCard, TripleCard
-from ..domain.inference_graphs import NONE
+from ..domain.cards import MentionCard, RuleCard, TripleCard
+from ..domain.inference_graphs import NONE, RuleInstance
 from ..domain.plans import Population
+from .cards import Cards
 from .columns import Strings, open_array, open_arrays, open_manifest, publish_arrays
 from .names import readable
-from .passages import Sought, passages
+from .profile import profiled
 from .rules.instances import Grounding
 
 Rows = NDArray[np.int32]
@@ -109,7 +111,7 @@ class Graph:
         parts: dict[str, Any] = open_arrays(folder / "arrays")
         for name in ("by_subject", "by_source", "by_entity"):
             parts[name] = Groups(*(open_array(folder / name, part) for part in Groups._fields))
-        return cls(
+        graph = cls(
             population=Population(**manifest["population"]),
             fingerprint=manifest["fingerprint"],
             score_names=tuple(manifest["score_names"]),
@@ -124,32 +126,13 @@ class Graph:
             },
             **parts,
         )
+        return replace(graph, population=profiled(graph))
 
     def triple_card(self, triple: int) -> TripleCard:
-        subject, object_ = self.entity_label(self.subject[triple]), self.entity_label(self.object[triple])
-        ends: tuple[tuple[Literal["subject", "object"], int, str], ...] = (
-            ("subject", self.subject_mention[triple], subject),
-            ("object", self.object_mention[triple], object_),
-        )
-        shown: list[Passage] = []
-        for source in self.sources(triple):
-            shown += self._passages(source, [self._sought(*end, source) for end in ends])
-        return TripleCard(
-            id=self.words.triple_id[triple],
-            subject=subject,
-            predicate=self.claimed_predicate(triple),
-            object=object_,
-            description=self.words.description[triple] or None,
-            passages=tuple(shown),
-        )
+        return self._cards.triple(triple)
 
     def mention_card(self, mention: int) -> MentionCard:
-        entity, source = self.entity_label(self.mention_entity[mention]), self.mention_source[mention]
-        sought = self._sought("mention", mention, entity, source)
-        shown = () if source == NONE else tuple(self._passages(source, [sought]))
-        marked = [passage.text[span.start : span.end] for passage in shown for span in passage.spans]
-        surface = self.words.surface[mention] or next(iter(marked), entity)
-        return MentionCard(self.words.mention_id[mention], surface, entity, shown)
+        return self._cards.mention(mention)
 
     def claimed_predicate(self, triple: int) -> str:
         """The predicate with all that changes the claim, so that no front end can leave any of it out."""
@@ -205,12 +188,11 @@ class Graph:
         first, last = self.citing_triple.searchsorted(np.array([triple, triple + 1], np.int32))
         return [int(self.source[triple]), *self.cited_source[first:last].tolist()]
 
-    def _sought(self, role: Literal["subject", "object", "mention"], mention: int, name: str, source: int) -> Sought:
-        if mention == NONE or self.mention_source[mention] != source:
-            return Sought(role, name)
-        start, end = int(self.mention_start[mention]), int(self.mention_end[mention])
-        return Sought(role, self.words.surface[mention] or (name if end == NONE else ""), start, end)
+    def within_one_source(self, instance: RuleInstance) -> bool:
+        """Whether its triples have the very same sources, so that what supports one is there for the others."""
+        cited = {frozenset(self.sources(triple)) for triple, _ in (*instance.body, instance.head)}
+        return len(cited) == 1 and all(cited)
 
-    def _passages(self, source: int, sought: list[Sought]) -> list[Passage]:
-        """A source without text is still named: it may be a URL or a citation that the annotator can follow."""
-        return passages(self.words.source_id[source], self.words.source_text[source], sought)
+    @cached_property
+    def _cards(self) -> Cards:
+        return Cards(self)

@@ -1,15 +1,26 @@
-"""Finds what a task is about in its source, and cuts a long source down to that."""
+"""Finds the names that a task is about in its source, and cuts a very long source down to the parts that matter."""
 
-from collections.abc import Sequence
+import heapq
+import math
+from array import array
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import product
 from typing import Literal, NamedTuple
 
 from ..domain.cards import Passage, Span
+from .evidence import Place, pieces, terms
 
-LONGEST_WHOLE = 6_000
-"""Characters. A 1,200-token chunk is shown whole, because a claim may rest on any part of it."""
+LONGEST_WHOLE = 20_000
+"""Characters, or a quarter of an hour's reading. Up to here a source is shown whole: a claim may rest on any of it."""
 CONTEXT = 1_000
-"""Characters kept on each side of a span in a longer source."""
+"""Characters kept on each side of what was found in a longer source."""
+SECTION = 1_500
+SECTIONS_SHOWN = 3
+"""A longer source is searched in sections of about a paragraph, and the best few are shown."""
+COMMON = 1_000
+"""A term in more sections than this says too little to be worth the time, unless the claim has no rarer one."""
 MOST_OCCURRENCES = 12
 ELLIPSIS = "…"
 
@@ -21,15 +32,63 @@ class Sought(NamedTuple):
     end: int = -1
 
 
-def passages(source: str, text: str, sought: Sequence[Sought]) -> list[Passage]:
-    spans = _closest([_places(text, item) for item in sought])
-    if len(text) <= LONGEST_WHOLE:
-        return [Passage(source, text, tuple(spans))]
-    if not spans:
-        return [Passage(source, text[:LONGEST_WHOLE] + ELLIPSIS)]
-    if spans[-1].end - spans[0].start <= LONGEST_WHOLE - 2 * CONTEXT:
-        return [_window(source, text, spans)]
-    return [_window(source, text, [span]) for span in spans]
+class Source:
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name
+        self.text = text
+
+    def passages(self, sought: Sequence[Sought], claim: Mapping[str, float]) -> list[Passage]:
+        """`claim` weighs the terms to look for. A source without text is still named: it may be a URL to follow."""
+        text = self.text
+        if len(text) <= LONGEST_WHOLE:
+            return [Passage(self.name, text, _closest([_places(text, item) for item in sought]))]
+        placed = _closest([_places(text, item) for item in sought if item.start >= 0])
+        found = [(span.start, span.end) for span in placed] or self._best_sections(claim) or [(0, SECTION)]
+        unplaced = [Sought(role, surface) for role, surface, *_ in sought if all(role != span.role for span in placed)]
+        return [self._part(start, end, placed, unplaced) for start, end in _widened(found, len(text))]
+
+    def _part(self, start: int, end: int, placed: Sequence[Span], unplaced: Sequence[Sought]) -> Passage:
+        before = ELLIPSIS * (start > 0)
+        text = before + self.text[start:end] + ELLIPSIS * (end < len(self.text))
+        shift = len(before) - start
+        moved = [
+            [Span(span.start + shift, span.end + shift, span.role)] for span in placed if start <= span.start < end
+        ]
+        spans = _closest([*moved, *(_places(text, item) for item in unplaced)])
+        return Passage(self.name, text, spans, (start, end, len(self.text)))
+
+    def _best_sections(self, claim: Mapping[str, float]) -> list[Place]:
+        sections, holding = self._index
+        scores: defaultdict[int, float] = defaultdict(float)
+        for term in sorted(claim.keys() & holding.keys(), key=lambda term: (len(holding[term]), term)):
+            if scores and len(holding[term]) > COMMON:
+                break
+            weight = claim[term] * math.log((len(sections) + 1) / len(holding[term]))
+            for section in holding[term]:
+                scores[section] += weight
+        return [sections[best] for best in heapq.nlargest(SECTIONS_SHOWN, scores, key=scores.__getitem__)]
+
+    @cached_property
+    def _index(self) -> tuple[list[Place], Mapping[str, Sequence[int]]]:
+        """The sections, and for each term the numbers of those that hold it."""
+        sections = pieces(self.text, 0, len(self.text), SECTION)
+        holding: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
+        for number, (start, end) in enumerate(sections):
+            for term in terms(self.text[start:end]):
+                holding[term].append(number)
+        return sections, holding
+
+
+def _widened(places: list[Place], length: int) -> list[Place]:
+    """With their context, in the order of the text, and joined where they touch."""
+    joined: list[Place] = []
+    for start, end in sorted(places):
+        start, end = max(0, start - CONTEXT), min(length, end + CONTEXT)
+        if joined and start <= joined[-1][1]:
+            start, earlier_end = joined.pop()
+            end = max(end, earlier_end)
+        joined.append((start, end))
+    return joined
 
 
 def _places(text: str, sought: Sought) -> list[Span]:
@@ -66,7 +125,7 @@ def _inside_word(text: str, place: int) -> bool:
     return 0 < place < len(text) and all(char.isalnum() and char < "\u0e00" for char in text[place - 1 : place + 1])
 
 
-def _closest(choices: list[list[Span]]) -> list[Span]:
+def _closest(choices: list[list[Span]]) -> tuple[Span, ...]:
     """One span from each list: apart if they can be, and then as near each other as they come."""
 
     def badness(spans: Sequence[Span]) -> tuple[bool, int]:
@@ -75,14 +134,4 @@ def _closest(choices: list[list[Span]]) -> list[Span]:
         gap = max(span.start for span in spans) - min(span.end for span in spans)
         return gap < 0, gap
 
-    return sorted(min(product(*filter(None, choices)), key=badness), key=lambda span: span.start)
-
-
-def _window(source: str, text: str, spans: list[Span]) -> Passage:
-    start = max(0, spans[0].start - CONTEXT)
-    end = max(span.end for span in spans) + CONTEXT
-    before = ELLIPSIS if start else ""
-    after = ELLIPSIS if end < len(text) else ""
-    shift = len(before) - start
-    moved = tuple(Span(span.start + shift, span.end + shift, span.role) for span in spans)
-    return Passage(source, before + text[start:end] + after, moved)
+    return tuple(sorted(min(product(*filter(None, choices)), key=badness), key=lambda span: span.start))

@@ -22,7 +22,7 @@ def build_report(state: CollectorState) -> Report:
     labels, weighted = triple_labels(state), weights(state)
     predicates = {triple: state.triples[triple].predicate or "(no predicate)" for triple in weighted}
     return Report(
-        summary=summary(state.controls.name, view, plan.population.triples, plan.spec.linking_unit),
+        summary=summary(state.controls.name, view, plan),
         name=state.controls.name,
         result=view,
         by_predicate=sorted(_slices(state, weighted, predicates), key=lambda part: (-part.labels, part.name)),

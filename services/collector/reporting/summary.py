@@ -1,6 +1,8 @@
 """The sentence that opens the report."""
 
 from ...domain.estimates import Estimate
+from ...domain.instructions import FOUND
+from ...domain.plans import Plan
 from ...domain.wording import percent, points
 from ..schemas import EstimateView
 
@@ -16,9 +18,10 @@ _STANDINGS = {
 }
 
 
-def summary(name: str, view: EstimateView, triples: int, linking_unit: str) -> str:
-    links = "linked pairs of mentions" if linking_unit == "pairs" else "links from an average mention"
-    claims = ((view.triples, f"of the {triples:,} triples are correct"), (view.linking, f"of the {links} are right"))
+def summary(name: str, view: EstimateView, plan: Plan) -> str:
+    triples = f"of the {plan.population.triples:,} triples are {FOUND[plan.question]}"
+    links = "linked pairs of mentions" if plan.spec.linking_unit == "pairs" else "links from an average mention"
+    claims = ((view.triples, triples), (view.linking, f"of the {links} are right"))
     clauses = [clause for found, claim in claims if found and (clause := _clause(found, claim, view.confidence))]
     sentences = [f"In {name}, {', and '.join(clauses)}." if clauses else f"Nothing in {name} has been judged yet."]
     for found, noun in ((view.triples, "triple"), (view.linking, "linking")):

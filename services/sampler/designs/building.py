@@ -19,6 +19,7 @@ class Builder:
     def __init__(self, graph: Graph, plan: Plan) -> None:
         self._graph = graph
         self._settling = graph.grounding.certain | plan.trust_all_rules
+        self._within_source = plan.question == "supported"
         self.infers = bool(self._settling.any())
         """Some rule may settle a label."""
 
@@ -39,6 +40,8 @@ class Builder:
             grounding.literal_triple,
         )
         instances = tuple(map(grounding.instance, found.tolist()))
+        if self._within_source:
+            instances = tuple(filter(graph.within_one_source, instances))
         if context:
             named = {triple for instance in instances for triple, _ in (*instance.body, instance.head)}
             nodes += [TripleNode(t, subject(t), source(t), 0.5, scored=False) for t in context if t in named]
