@@ -17,6 +17,7 @@ from ..common.runtime import Runtime
 from ..common.tokens import tokens
 from ..domain.errors import Conflict, UserError
 from ..domain.forecast import random_sampling_seconds
+from ..domain.instructions import default_instructions
 from ..domain.messages import BY_TOPIC, AuditChanged, AuditCreated, AuditDeleted, Controls, status
 from ..domain.plans import Plan, make_plan
 from . import tables
@@ -60,6 +61,7 @@ class Sampler:
     async def create(self, request: NewAudit) -> AuditView:
         graph_name, plan = await self._plan(request)
         graph = self.graphs.open(request.graph_id)
+        instructions = request.instructions.strip() or default_instructions(plan)
         created = AuditCreated(
             audit_id=new_id(),
             created_at=time.time(),
@@ -67,7 +69,7 @@ class Sampler:
             graph_name=graph_name,
             fingerprint=graph.fingerprint,
             review=request.review,
-            controls=Controls(plan, request.name or graph_name, request.instructions, request.lease_seconds),
+            controls=Controls(plan, request.name or graph_name, instructions, request.lease_seconds),
         )
         if request.baseline is not None:
             await self.inbox.read(request.baseline)
@@ -108,6 +110,8 @@ class Sampler:
             if (plan := _replanned(controls.plan, change)) != controls.plan:
                 controls = replace(controls, plan=plan, revision=controls.revision + 1)
             words = change.model_dump(include={"name", "instructions"}, exclude_none=True)
+            if not words.get("instructions", "unchanged").strip():
+                words["instructions"] = default_instructions(plan)
             turn.announce(AuditChanged(controls=replace(controls, **words)))
         return await self._once_known(audit_id)
 
