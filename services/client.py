@@ -23,7 +23,7 @@ from .sampler.schemas import AuditView, Forecast, GraphSummary, GraphView, Issue
 
 T = TypeVar("T")
 Progress = Callable[[str, float], None]
-Download = Literal["report.html", "report.json", "labels.csv", "labels.jsonl", "export.json"]
+Download = Literal["report.html", "report.json", "labels.csv", "labels.jsonl", "labels.xlsx", "export.json"]
 
 _ERRORS = {status: kind for kind, status in STATUS_CODES.items()}
 _RETRY_PAUSES = (0.1, 0.5, 1, 2)
@@ -89,10 +89,15 @@ class Client:
         return self.call(AuditView, "POST", "/v1/audits", json={"graph_id": graph_id, **settings})
 
     def _last_audit(self, graph_id: str) -> str | None:
-        """The newest finished audit of another graph: one of the same name, if there is one."""
+        """The newest reusable audit of another graph: one of the same name, if there is one."""
         name = self.call(GraphView, "GET", f"/v1/graphs/{graph_id}").name
-        earlier = [audit for audit in self.audits() if audit.status == "finished" and audit.graph_id != graph_id]
-        return min(earlier, key=lambda audit: audit.graph_name != name).id if earlier else None
+        others = [audit for audit in self.audits() if audit.graph_id != graph_id]
+        namesakes_first = sorted(others, key=lambda audit: audit.graph_name != name)
+        return next((audit.id for audit in namesakes_first if self.reusable(audit)), None)
+
+    def reusable(self, audit: AuditView) -> bool:
+        """Whether it has answers for a re-audit to build on. It need not have finished."""
+        return audit.status != "cancelled" and bool(audit.baseline or self.estimate(audit.id).answers)
 
     def audits(self) -> list[AuditView]:
         return self.call(list[AuditView], "GET", "/v1/audits")
@@ -154,7 +159,9 @@ class Client:
                 suppress(WebSocketException, OSError, UnicodeError),
                 connect(address, additional_headers=self._headers, proxy=None if self._direct else True) as socket,
             ):
-                yield from map(EstimateView.model_validate_json, socket)
+                while True:
+                    with suppress(TimeoutError):  # on Windows, Ctrl-C cannot end a wait that has no limit
+                        yield EstimateView.model_validate_json(socket.recv(timeout=0.5))
             yield self.estimate(audit_id)
             time.sleep(1)
 

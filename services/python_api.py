@@ -58,7 +58,7 @@ def audit(
     if not (label or link):
         raise UserError("Give a `label` function, a `link` function, or both.")
     settings.setdefault("measure", "both" if label and link else "triples" if label else "linking")
-    with tempfile.TemporaryDirectory(prefix="kgaudit-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="kgaudit-", ignore_cleanup_errors=True) as scratch:
         paths, options = [_as_file(graph, Path(scratch))], options or ImportOptions()
         if rules:
             paths.append(Path(rules))
@@ -100,7 +100,7 @@ def _as_file(graph: Any, folder: Path) -> Path:
         return Path(graph)
     if isinstance(graph, list):
         file = folder / "triples.jsonl"
-        file.write_text("".join(json.dumps(row) + "\n" for row in graph))
+        file.write_text("".join(json.dumps(row) + "\n" for row in graph), encoding="utf-8")
         return file
     file = folder / "triples.parquet"
     with duckdb.connect() as db:

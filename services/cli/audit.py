@@ -7,19 +7,19 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
-from urllib.parse import quote
 
 import typer
 
 from .audit_options import AuditFlags
+from .downloads import REPORTS, format_named, save
 from .flags import spread
 from .import_options import GraphPath, ImportFlags
-from .remote import save
 from .serve import Data, Host, load_settings
 from .terminal import UNFINISHED, progress_bar, user_errors
 
 if TYPE_CHECKING:
     from ..client import Download
+    from ..sampler.schemas import AuditView
     from ..server.embedded import Embedded
 
 commands = typer.Typer()
@@ -44,13 +44,13 @@ def audit(
     flags: ImportFlags,
     terminal: Annotated[bool, typer.Option("--terminal", help="Ask the questions here, not in a browser.")] = False,
     browser: Browser = True,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Start a new audit, even if one could be resumed.")] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Start a new audit, and reuse no earlier answers.")] = False,
     report: Annotated[Path | None, typer.Option(help="Also save the report here (.html or .json).")] = None,
     host: Host = "127.0.0.1",
     port: UsualPort = None,
     data: Data = None,
 ) -> None:
-    """Audit a graph. Run it again to resume.
+    """Audit a graph. Run it again to resume; after an edit, the earlier answers are reused.
 
     Exits with 0 when done, 3 if a gate fails, 4 if it is undecided, and 5 if the audit is left unfinished.
     """
@@ -60,13 +60,19 @@ def audit(
 
     with user_errors():
         settings, options = wishes.settings(), flags.options()
+        report_kind = report and format_named(report, REPORTS)
     with user_errors(), serving(data, host, port) as server:
         client = server.client
         with progress_bar() as progress:
             graph = server.graph(flags.paths(path), options, progress)
-        started, new = server.audit(graph.id, settings, fresh)
+        earlier = next(server.answered_audits(path), None)
+        wanted = settings.get("baseline", None if fresh else "last") == "last"
+        heir = wanted and earlier and earlier.graph_id != graph.id and server.can_build_on(earlier)
+        started, new = server.audit(graph.id, settings, fresh, earlier.id if earlier and heir else None)
         if new and graph.report:
             print_report(graph.report)
+        if new and earlier and not fresh:
+            typer.echo(f"\n{_earlier_answers(server, started, earlier)}")
         live = started.status != "finished"
         verb = "Started" if new else "Resuming" if live else "Found the finished"
         typer.echo(f"\n{verb} audit {started.id}. Answers are kept in {server.data}.")
@@ -80,8 +86,8 @@ def audit(
         findings = client.report(started.id)
         print_findings(findings)
         keep_results(server, started.id)
-        if report:
-            save(client.download(started.id, "report.json" if report.suffix == ".json" else "report.html"), report)
+        if report and report_kind:
+            save(client.download(started.id, report_kind), report)
         code = exit_code(findings.result)
         if code == UNFINISHED:
             typer.echo("Run the same command to carry on.")
@@ -90,6 +96,17 @@ def audit(
         elif not terminal:
             _linger()
     raise typer.Exit(code)
+
+
+def _earlier_answers(server: "Embedded", started: "AuditView", earlier: "AuditView") -> str:
+    """A new audit never leaves the answers of the last one behind in silence."""
+    if not server.can_build_on(earlier):
+        return f"Audit {earlier.id} cannot be carried on: files of its graph are missing from {server.data}."
+    if earlier.graph_id == started.graph_id:
+        reuse = "" if started.baseline else f" Pass --baseline {earlier.id} to reuse its answers."
+        return f"Audit {earlier.id} has other settings, so this is a new one.{reuse}"
+    reuse = " Its answers are reused wherever they still apply; pass --fresh to start without them."
+    return f"The graph has changed since audit {earlier.id}.{reuse if started.baseline == earlier.id else ''}"
 
 
 @contextmanager
@@ -112,12 +129,13 @@ def serving(data: Path | None, host: str, port: int | None) -> Iterator["Embedde
 
 def show_console(server: "Embedded", place: str, browser: bool, lead: str) -> bool:
     """Print the console's address, and say whether a browser opened it."""
-    address = f"{server.client.url}/#token={quote(server.token, safe='')}&{place}"
-    if load_settings(None).admin_token:  # it outlives this run, so it stays out of logs
-        typer.echo(f"{lead} {server.client.url}/#{place} (sign in with KGAUDIT_ADMIN_TOKEN)\n")
+    url = server.client.url
+    if load_settings(None).admin_token:  # as in CI, where others read the log
+        typer.echo(f"{lead} {url}/#{place} (sign in with KGAUDIT_ADMIN_TOKEN)\n")
     else:
-        typer.echo(f"{lead} {address}\nThat link is the owner's. Invite others from the dashboard.\n")
-    return browser and sys.stdout.isatty() and webbrowser.open(address)
+        typer.echo(f"{lead} {url}/#token={server.token}&{place}")
+        typer.echo("That link is the owner's. Invite others from the dashboard.\n")
+    return browser and sys.stdout.isatty() and webbrowser.open(url + server.sign_in_links.issue(place))
 
 
 def keep_results(server: "Embedded", audit_id: str) -> None:

@@ -1,5 +1,9 @@
 """The `kgaudit` command. Command modules import their machinery only when run, so that `--help` is quick."""
 
+import io
+import sys
+from typing import Annotated
+
 import typer
 
 from . import audit, demo, generate, inspect, label_studio, remote, rules, serve, simulate, upkeep, verify
@@ -10,6 +14,26 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"kgaudit {version('kgaudit')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    for stream in (sys.stdout, sys.stderr):  # Windows would write to a pipe in a code page that lacks most characters
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
 
 for module in (audit, inspect, rules, verify, demo, simulate, generate, serve, upkeep, remote, label_studio):
     app.add_typer(module.commands)

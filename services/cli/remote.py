@@ -1,6 +1,5 @@
 """Commands for a server that runs elsewhere."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
@@ -11,12 +10,13 @@ import typer
 
 from ..domain.errors import UserError
 from .audit_options import AuditFlags
+from .downloads import EXPORTS, REPORTS, format_named, save
 from .flags import spread
 from .import_options import GraphPath, ImportFlags
 from .terminal import inert, progress_bar, user_errors
 
 if TYPE_CHECKING:
-    from ..client import Client, Download
+    from ..client import Client
 
 commands = typer.Typer()
 
@@ -35,6 +35,7 @@ class ExportFormat(StrEnum):
     JSON = "json"
     CSV = "csv"
     JSONL = "jsonl"
+    XLSX = "xlsx"
 
 
 @contextmanager
@@ -114,10 +115,8 @@ def report(
     from .screens.display import print_findings
 
     with connected(url, token) as client:
-        if as_json or (output and output.suffix.lower() == ".json"):
-            save(client.download(audit_id, "report.json"), output)
-        elif output:
-            save(client.download(audit_id, "report.html"), output)
+        if output or as_json:
+            save(client.download(audit_id, format_named(output, REPORTS, "json" if as_json else None)), output)
         else:
             print_findings(client.report(audit_id))
 
@@ -130,18 +129,6 @@ def export(
     url: Url = DEFAULT_URL,
     token: Token = None,
 ) -> None:
-    """Save the labels (csv, jsonl), or the draws and answers that `verify` reads (json)."""
-    labels: dict[str, Download] = {"csv": "labels.csv", "jsonl": "labels.jsonl"}
-    kind = format or (output.suffix.lower().removeprefix(".") if output else "json")
+    """Save the labels (csv, xlsx, jsonl), or the draws and answers that `verify` reads (json)."""
     with connected(url, token) as client:
-        save(client.download(audit_id, labels.get(kind, "export.json")), output)
-
-
-def save(content: bytes, output: Path | None) -> None:
-    if output is None:
-        sys.stdout.buffer.write(content)
-        return
-    try:
-        output.write_bytes(content)
-    except OSError as error:
-        raise UserError(f"Cannot write {output}: {error.strerror}.") from None
+        save(client.download(audit_id, format_named(output, EXPORTS, format)), output)

@@ -39,11 +39,9 @@ def serve(
     data: Data = None,
 ) -> None:
     """Run the API and the console."""
-    import uvloop
-
     from ..common.logs import configure_logs
     from ..server.app import PARTS
-    from ..server.running import interrupted, running
+    from ..server.running import interrupted, run_loop, running
 
     async def run(settings: "Settings") -> None:
         names = [name for name in PARTS if service in (None, name)]
@@ -58,4 +56,4 @@ def serve(
     with user_errors():
         settings = load_settings(data)
         configure_logs(settings.log_level)
-        uvloop.run(run(settings))
+        run_loop(run(settings))

@@ -29,6 +29,12 @@ def user_errors() -> Iterator[None]:
     except (UserError, Unavailable) as error:
         typer.echo(f"error: {inert(str(error))}", err=True)
         raise typer.Exit(BAD_INPUT if isinstance(error, UserError) else TROUBLE) from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:  # a full disk, or a file that may not be read or written
+        place = f"{error.filename}: " if error.filename else ""
+        typer.echo(f"error: {inert(place)}{error.strerror or error}.", err=True)
+        raise typer.Exit(TROUBLE) from None
     except ValidationError as error:
         for fault in error.errors():
             typer.echo(f"error: {'.'.join(map(str, fault['loc']))}: {fault['msg']}", err=True)

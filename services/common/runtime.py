@@ -24,6 +24,8 @@ class Runtime:
     background: Background = field(default_factory=Background)
     checks: dict[str, Check] = field(default_factory=dict)
     """What `/readyz` asks."""
+    passing_token: str | None = field(default=None, repr=False)
+    """An admin token that is stored nowhere, and so ends with this process."""
 
 
 class Service(Protocol):

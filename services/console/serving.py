@@ -1,5 +1,6 @@
 """Serves the console's page at `/` and its files under `/console/`, leaving every other path to the API."""
 
+import mimetypes
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
@@ -28,6 +29,9 @@ class _Files(StaticFiles):
 
 
 def install_console(app: FastAPI) -> None:
+    # Windows takes types from its registry, where some programs call these plain text, which a browser will not run.
+    for suffix, media_type in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+        mimetypes.add_type(media_type, suffix)
     files = _Files(directory=Path(__file__).with_name("static"))
 
     async def page(request: Request) -> Response:

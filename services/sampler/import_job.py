@@ -30,12 +30,21 @@ class JobNews(BaseModel):
 
 
 def _tell(news: JobNews) -> None:
-    print(news.model_dump_json(), flush=True)
+    sys.stdout.buffer.write(news.model_dump_json().encode() + b"\n")
+    sys.stdout.buffer.flush()
 
 
 def _exit_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
+    """Watch a copy of standard input: on Windows, a pending read of the original blocks libraries as they load."""
+    pipe = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+
+    def watch() -> None:
+        os.read(pipe, 1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def main() -> None:
@@ -44,7 +53,7 @@ def main() -> None:
     from .importing.pipeline import import_graph
 
     job = Job.model_validate_json(sys.stdin.buffer.readline())
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _exit_with_parent()
     try:
         report = import_graph(
             job.paths,
@@ -56,10 +65,14 @@ def main() -> None:
         prepare(Graph.open(job.destination))
     except UserError as error:
         _tell(JobNews(stage="Failed", progress=1, error=str(error)))
+    except OSError as error:  # NumPy gives no errno when the disk fills
+        cause = error.strerror or "The disk is full"
+        _tell(JobNews(stage="Failed", progress=1, error=f"The import could not read or write a file. {cause}."))
     else:
         _tell(JobNews(stage="Ready", progress=1, report=report))
 
 
 if __name__ == "__main__":
-    os.nice(5)
+    if hasattr(os, "nice"):  # Windows has none
+        os.nice(5)
     main()

@@ -12,6 +12,6 @@ from .importing.pipeline import import_graph
 
 @cache
 def warm_up() -> None:
-    with tempfile.TemporaryDirectory(prefix="kgaudit-") as folder:
+    with tempfile.TemporaryDirectory(prefix="kgaudit-", ignore_cleanup_errors=True) as folder:
         import_graph([example.FOLDER], Path(folder))
         choice.warm_up(Graph.open(Path(folder)))

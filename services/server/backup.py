@@ -7,11 +7,10 @@ because the bus holds nothing that the database does not.
 import json
 import os
 import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
@@ -25,8 +24,11 @@ from ..common.db.engines import Outage, outages
 from ..common.settings import Settings
 from ..domain.errors import UserError
 from ..sampler.columns import flush
+from ..sampler.integrity import damage
 from ..sampler.tables import audits, graphs
-from .running import data_folder
+from . import app  # noqa: F401  (importing the services declares their tables, which `_tables` goes by)
+from .data_folder import data_folder
+from .drafts import draft_folder
 
 _MANIFEST = "manifest.json"
 _PAGE = 1000
@@ -38,6 +40,8 @@ class Manifest(BaseModel):
     rows: dict[str, int]
     """In each table."""
     graphs: list[Annotated[str, Field(pattern="^[0-9a-f]{16}$")]]
+    damaged: dict[str, str] = {}
+    """The graphs whose files are not all there, and what each lacks. Their audits and answers are whole."""
 
     def __str__(self) -> str:
         return f"graphs: {len(self.graphs):,}, audits: {self.rows[audits.name]:,}"
@@ -48,11 +52,14 @@ async def back_up(settings: Settings, file: Path) -> Manifest:
     async with _opened(settings) as database:
         if not (database.shared or os.access(str(database.url.database), os.F_OK)):
             raise UserError(f"There is no database at {database.url.database}. Name its folder with --data.")
+        if settings.database_url and not (settings.data / "graphs").is_dir():
+            raise UserError(f"{settings.data / 'graphs'} is missing. Name the sampler's folder with --data.")
         with _whole(file) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             async with database.snapshot() as connection:
                 manifest = await connection.run_sync(_write_tables, archive)
             for graph_id in manifest.graphs:
                 _write_graph(archive, settings.data, graph_id)
+            manifest.damaged = _damaged(settings.data, manifest)
             archive.writestr(_MANIFEST, manifest.model_dump_json(indent=1))
     return manifest
 
@@ -71,6 +78,7 @@ async def restore(settings: Settings, file: Path) -> Manifest:
                         _read_graphs(archive, settings.data, manifest)
         except (zipfile.BadZipFile, zlib.error, KeyError, ValidationError, json.JSONDecodeError):
             raise UserError(f"{file} is damaged, or is not a backup that this kgaudit can read.") from None
+    manifest.damaged = _damaged(settings.data, manifest)
     return manifest
 
 
@@ -90,8 +98,8 @@ async def _opened(settings: Settings) -> AsyncIterator[Database]:
 
 @contextmanager
 def _whole(file: Path) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=file.parent, prefix=".") as scratch:
-        (draft := Path(scratch, file.name)).touch(mode=0o600)
+    with draft_folder(file.parent) as scratch:
+        (draft := scratch / file.name).touch(mode=0o600)
         yield draft
         flush(draft.parent)
         draft.replace(file)
@@ -131,9 +139,12 @@ def _write_graph(archive: zipfile.ZipFile, data: Path, graph_id: str) -> None:
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(data)
         if path.is_file() and not any(part.startswith(".") for part in name.parts):  # those are still being written
-            archive.write(path, name)
-    if not folder.is_dir():
-        raise UserError(f"{folder} is missing. Name the sampler's folder with --data; if you did, try again.")
+            with suppress(FileNotFoundError):  # the graph is being deleted
+                archive.write(path, name)
+
+
+def _damaged(data: Path, manifest: Manifest) -> dict[str, str]:
+    return {graph_id: cause for graph_id in manifest.graphs if (cause := damage(data / "graphs" / graph_id))}
 
 
 def _read_tables(connection: Connection, archive: zipfile.ZipFile, manifest: Manifest) -> None:
@@ -152,11 +163,12 @@ def _read_tables(connection: Connection, archive: zipfile.ZipFile, manifest: Man
 
 
 def _read_graphs(archive: zipfile.ZipFile, data: Path, manifest: Manifest) -> None:
-    (home := data / "graphs").mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=home, prefix=".") as scratch:
+    home = data / "graphs"
+    with draft_folder(home) as scratch:
         archive.extractall(scratch, [name for name in archive.namelist() if name.startswith("graphs/")])
         for folder, _, _ in os.walk(scratch):
             flush(Path(folder))
         for graph_id in manifest.graphs:
-            shutil.rmtree(home / graph_id, ignore_errors=True)
-            Path(scratch, "graphs", graph_id).rename(home / graph_id)
+            if (restored := scratch / "graphs" / graph_id).is_dir():
+                shutil.rmtree(home / graph_id, ignore_errors=True)
+                restored.rename(home / graph_id)

@@ -1,8 +1,6 @@
 """All three services on a thread of the calling program, and audits of files on this machine."""
 
 import asyncio
-import filecmp
-import hashlib
 import secrets
 import threading
 from collections.abc import Iterator, Sequence
@@ -12,21 +10,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import uvloop
 from pydantic import SecretStr
 
 from ..client import Client, Progress
 from ..common.ids import new_id
 from ..common.settings import Settings
 from ..domain.errors import NotFound
-from ..domain.folders import graph_files
 from ..domain.plans import AuditSpec, make_plan
 from ..sampler.graph import Graph
 from ..sampler.importing.options import ImportOptions
-from ..sampler.importing.report import SKIPPED_FILE
-from ..sampler.schemas import AuditView, GraphView, NewAudit
+from ..sampler.integrity import damage
+from ..sampler.schemas import AuditView, GraphSummary, GraphView, NewAudit
 from ..sampler.service import Sampler
-from .running import Running, running
+from .local_graphs import ImportMemory, identical, signature
+from .running import Running, run_loop, running
+from .sign_in import SignInLinks
 
 _ADJUSTABLE = {"margin", "linking_margin", "budget", "instructions", "name"}
 """When an audit is resumed these may differ, and those not given stay as they are."""
@@ -36,29 +34,46 @@ _ADJUSTABLE = {"margin", "linking_margin", "budget", "instructions", "name"}
 class Embedded:
     client: Client
     token: str
+    """An admin token that lasts only as long as the server."""
     data: Path
+    sign_in_links: SignInLinks
+    _imports: ImportMemory
     _sampler: Sampler
     _loop: asyncio.AbstractEventLoop
 
     def graph(self, paths: Sequence[Path], options: ImportOptions, progress: Progress | None = None) -> GraphView:
         """Import the files where they lie, unless they are untouched since an earlier import."""
-        memo = self.data / "imported" / _signature(paths, options)
-        with suppress(FileNotFoundError, NotFound):
-            return self.client.imported(memo.read_text())
+        stamp = signature(paths, options)
+        if (known := self._imports.graph_id(stamp)) and self._is_whole(known):
+            with suppress(NotFound):
+                return self.client.imported(known)
         adding = self._sampler.graphs.add(new_id(), paths[0].resolve().name, paths, options)
         graph = self.client.imported(asyncio.run_coroutine_threadsafe(adding, self._loop).result().id, progress)
-        for earlier in self.client.graphs():
-            same_name = earlier.id != graph.id and (earlier.name, earlier.status) == (graph.name, "ready")
-            if same_name and _identical(self.opened(earlier.id), self.opened(graph.id)):
+        for earlier in self._versions(paths[0]):
+            comparable = earlier.id != graph.id and self._is_whole(earlier.id)
+            if comparable and identical(self.opened(earlier.id), self.opened(graph.id)):
                 self.client.delete_graph(graph.id)
                 graph = self.client.imported(earlier.id)
                 break
-        memo.parent.mkdir(exist_ok=True)
-        memo.write_text(graph.id)
+        self._imports.remember(stamp, paths[0], graph.id)
         return graph
 
-    def audit(self, graph_id: str, settings: dict[str, Any], fresh: bool = False) -> tuple[AuditView, bool]:
-        """The graph's latest audit that these settings can carry on, or else a new one; and whether it is new."""
+    def answered_audits(self, path: Path) -> Iterator[AuditView]:
+        """Of every version of the graph at this path, newest first."""
+        here = path.resolve()
+        versions = {graph.id for graph in self._versions(path) if self._imports.origin(graph.id) in (None, here)}
+        return (audit for audit in self.client.audits() if audit.graph_id in versions and self.client.reusable(audit))
+
+    def can_build_on(self, audit: AuditView) -> bool:
+        return self._is_whole(audit.graph_id)
+
+    def audit(
+        self, graph_id: str, settings: dict[str, Any], fresh: bool = False, baseline: str | None = None
+    ) -> tuple[AuditView, bool]:
+        """The graph's latest audit that these settings can carry on, or else a new one; and whether it is new.
+
+        A new one builds on `baseline`, if that is given.
+        """
         asked = NewAudit(graph_id=graph_id, **settings)
         given = asked.model_dump(exclude_unset=True, mode="json")
         for audit in [] if fresh else self.client.audits():
@@ -67,17 +82,26 @@ class Embedded:
                 changes["budget"] = audit.spec.budget.model_dump() | changes.get("budget", {})
                 self.client.change_audit(audit.id, **changes)
                 return self.client.steer(audit.id, "resume"), False
-        return self.client.start_audit(**given), True
+        return self.client.start_audit(**given | ({"baseline": baseline} if baseline else {})), True
 
     def opened(self, graph_id: str) -> Graph:
         return self._sampler.graphs.open(graph_id)
 
+    def _versions(self, path: Path) -> list[GraphSummary]:
+        """The graphs that came from this path, or from another with the same name."""
+        path = path.resolve()
+        ready = [graph for graph in self.client.graphs() if graph.status == "ready"]
+        return [graph for graph in ready if graph.name == path.name or self._imports.origin(graph.id) == path]
+
+    def _is_whole(self, graph_id: str) -> bool:
+        return not damage(self.data / "graphs" / graph_id)
+
 
 @contextmanager
 def embedded(settings: Settings, host: str = "127.0.0.1", port: int = 0) -> Iterator[Embedded]:
-    """Without a configured admin token, one is made that lasts only as long as the block."""
-    token = settings.admin_token.get_secret_value() if settings.admin_token else secrets.token_urlsafe(24)
-    settings = settings.model_copy(update={"admin_token": SecretStr(token)})
+    """A configured admin token is accepted, but is never used or handed out here."""
+    token = secrets.token_urlsafe(24)
+    settings = settings.model_copy(update={"admin_token": settings.admin_token or SecretStr(token)})
     started: Future[tuple[Running, asyncio.AbstractEventLoop]] = Future()
     stop: Future[None] = Future()
 
@@ -91,12 +115,14 @@ def embedded(settings: Settings, host: str = "127.0.0.1", port: int = 0) -> Iter
                 raise
             started.set_exception(error)
 
-    thread = threading.Thread(target=lambda: uvloop.run(serve()), name="kgaudit", daemon=True)
+    thread = threading.Thread(target=lambda: run_loop(serve()), name="kgaudit", daemon=True)
     thread.start()
     try:
         server, loop = started.result()
+        server.app.state.runtime.passing_token = token
+        links, imports = SignInLinks(server.app, token), ImportMemory(settings.data)
         with Client(server.url, token) as client:
-            yield Embedded(client, token, settings.data, server.app.state.sampler, loop)
+            yield Embedded(client, token, settings.data, links, imports, server.app.state.sampler, loop)
     finally:
         stop.set_result(None)
         thread.join()
@@ -118,20 +144,4 @@ def _carries_on(audit: AuditView, asked: NewAudit) -> bool:
         and (asked.review, asked.lease_seconds) == (audit.review, audit.lease_seconds)
         and asked.seed in (None, audit.seed)
         and asked.baseline in (None, "last", audit.baseline)
-    )
-
-
-def _signature(paths: Sequence[Path], options: ImportOptions) -> str:
-    """Changes when a file is touched."""
-    files = [file.resolve() for path in paths for file in graph_files(path)]
-    stamps = [(file, file.stat().st_size, file.stat().st_ctime_ns) for file in files]
-    return hashlib.sha256(repr((stamps, options)).encode()).hexdigest()
-
-
-def _identical(first: Graph, second: Graph) -> bool:
-    """In every stored byte, so also in ids, text, scores and rules. What designs have derived does not count."""
-    stored = [file.relative_to(second.folder) for file in second.folder.rglob("*") if file.is_file()]
-    own = [str(name) for name in stored if name.parts[0] != "derived" and name.name != SKIPPED_FILE]
-    return (
-        first.fingerprint == second.fingerprint and filecmp.cmpfiles(first.folder, second.folder, own, False)[0] == own
     )

@@ -1,17 +1,17 @@
 """Starts the application on a socket, after the checks that are better made before it serves."""
 
 import asyncio
-import fcntl
 import signal
 import socket
 import sys
-from collections.abc import AsyncIterator, Collection, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext
+from collections.abc import AsyncIterator, Collection, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any, TypeVar
 
 import uvicorn
 from fastapi import FastAPI
+from uvicorn.loops.auto import auto_loop_factory
 
 from ..common.db.database import Database
 from ..common.settings import Settings
@@ -20,6 +20,9 @@ from ..domain.errors import UserError
 from ..domain.messages import ServiceName
 from ..migrations import migrate
 from .app import PARTS, create_app
+from .data_folder import data_folder
+
+T = TypeVar("T")
 
 DRAIN_SECONDS = 20
 
@@ -54,7 +57,7 @@ async def running(
     if len(names) < len(PARTS) and not (database.shared and settings.bus_url):
         raise UserError("One service alone needs KGAUDIT_DATABASE_URL (PostgreSQL) and KGAUDIT_BUS_URL (NATS).")
     sys.setswitchinterval(0.0005)  # a thread that draws or replays must not keep the event loop from the GIL
-    with data_folder(settings.data, database), _listener(host, port) as listener:
+    with data_folder(settings.data, database, "sampler" in names), _listener(host, port) as listener:
         try:
             await migrate(database)
             token = None if settings.admin_token else await first_admin_token(database)
@@ -95,28 +98,18 @@ async def migrate_only(settings: Settings) -> tuple[str | None, str | None]:
         await database.close()
 
 
+def run_loop(work: Coroutine[Any, Any, T]) -> T:
+    """On uvloop where there is one, and otherwise on an asyncio loop that can start processes."""
+    with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
+        return runner.run(work)
+
+
 async def interrupted() -> None:
     """Wait for SIGINT or SIGTERM."""
-    stop = asyncio.Event()
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(stop.set))
     await stop.wait()
-
-
-@contextmanager
-def data_folder(folder: Path, database: Database) -> Iterator[None]:
-    """Make the folder, for this user's eyes only. With SQLite, hold it against a second server."""
-    with ExitStack() as stack:
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not database.shared:
-                lock = stack.enter_context(Path(f"{database.url.database}.lock").open("w"))
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UserError(f"Another kgaudit is using {folder}. Stop it, or choose another --data.") from None
-        except OSError as error:
-            raise UserError(f"Cannot write to {error.filename}: {error.strerror}.") from None
-        yield
 
 
 def _listener(host: str, port: int) -> socket.socket:
