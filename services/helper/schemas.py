@@ -9,7 +9,7 @@ from ..common.http.schemas import Name, Prose, View
 from ..domain.cards import MentionCard, RuleCard, TripleCard
 from ..domain.inference_graphs import Verdict
 from ..domain.messages import Fault
-from ..domain.plans import Options, Seconds
+from ..domain.plans import AuditQuestion, Options, Seconds
 from ..domain.review import Authority
 
 
@@ -27,6 +27,8 @@ class TripleTask(View):
     id: str
     kind: Literal["triple"] = "triple"
     triple: TripleCard
+    question: AuditQuestion = "true"
+    """What makes it correct: that its source supports it, or that it is true."""
 
 
 class MentionTask(View):
