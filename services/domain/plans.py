@@ -17,6 +17,9 @@ DesignName = Literal["auto", "srs", "twcs", "weighted", "stratified", "kgeval"]
 Margin = Annotated[float, Field(ge=0.001, lt=0.5)]
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
 
+METHOD = 2
+"""In version 1, that of release 0.1.0, gates ignore unsure labels and intervals can stop short of 0 and 1."""
+
 DRAWS_AHEAD = 3
 """How many draws of each measure wait ready beyond those that annotators hold."""
 
@@ -148,6 +151,10 @@ class Plan:
     """For simulations only: let uncertain rules settle labels, as the papers do."""
     question: AuditQuestion | None = None
     """None in an audit that was stored without one. There, as under `true`, rules reach across sources."""
+    method: int = 1
+    """The version of the statistics, so that a stored audit replays to the same figures. New audits get METHOD."""
+    decided_with_margin: float | None = None
+    """Set when a gate that has decided is given a tighter margin: the one that it had. It then runs to the new one."""
 
     def margin(self, measure: Measure) -> float:
         return (self.spec.linking_margin if measure == "linking" else None) or self.spec.margin
@@ -157,7 +164,9 @@ def make_plan(spec: AuditSpec, population: Population) -> Plan:
     preset = PRESETS[spec.cost_model or ("text" if population.has_sources else "entity")]
     costs = replace(preset, **spec.costs.model_dump(exclude_none=True))
     seed = secrets.randbits(32) if spec.seed is None else spec.seed
-    return Plan(spec, population, _measures(spec, population), costs, seed, question=_question(spec, population))
+    return Plan(
+        spec, population, _measures(spec, population), costs, seed, method=METHOD, question=_question(spec, population)
+    )
 
 
 def _question(spec: AuditSpec, population: Population) -> AuditQuestion:

@@ -3,7 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from ...domain.draws import Draw
-from ...domain.inference_graphs import Outcome
+from ...domain.inference_graphs import Outcome, Verdict
 
 
 class Reading(NamedTuple):
@@ -25,6 +25,12 @@ class Reading(NamedTuple):
     """What the labels prove, whatever the rest may be. The two meet at a census."""
     unsure: float = 0.0
     """The estimated share that people could not judge."""
+    unanimous: Verdict | None = None
+    """The verdict that every judged label behind the estimate has, if there is just one."""
+
+
+def unanimous(any_right: bool, any_wrong: bool) -> Verdict | None:
+    return None if any_right == any_wrong else Verdict.CORRECT if any_right else Verdict.INCORRECT
 
 
 class Difference(NamedTuple):

@@ -1,7 +1,10 @@
 """Moments of a weighted ratio of terms, kept in constant time for each term."""
 
 IMAGINED = 0.1
-"""How many wholly wrong draws, and as many wholly right ones, are imagined when judging the size of a surprise."""
+"""How many wholly wrong draws, and as many wholly right ones, are added when judging the size of a surprise.
+
+It is small so that the first real error outweighs them.
+"""
 
 
 class Moments:

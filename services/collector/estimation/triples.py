@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...domain.draws import Draw
 from ...domain.inference_graphs import Outcome, Verdict
-from .estimator import Reading, Stake
+from .estimator import Reading, Stake, unanimous
 from .moments import Moments
 
 CORRECT, UNSURE = Verdict.CORRECT, Verdict.UNSURE
@@ -32,10 +32,11 @@ class Weighted(NamedTuple):
 
 
 class TripleEstimator:
-    def __init__(self, triples: int) -> None:
+    def __init__(self, triples: int, unsure_as: Verdict = UNSURE) -> None:
         self.terms: list[Term] = []
         self.stakes: list[Stake] = []
         self._size = triples
+        self._unsure_as = unsure_as
         self._moments = Moments()
         self._verdicts: dict[int, Verdict] = {}
         self._counts = dict.fromkeys(Verdict, 0)
@@ -48,6 +49,7 @@ class TripleEstimator:
         if_sure = judged
         for triple, weight, prediction in draw.units:
             verdict = outcome.triples[triple].verdict
+            verdict = self._unsure_as if verdict == UNSURE else verdict
             correct += weight * ((verdict == CORRECT) - prediction)
             judged -= weight * (verdict == UNSURE)
             swing += weight
@@ -72,7 +74,7 @@ class TripleEstimator:
         least, most = right / (size - unsure), (right + left) / (size - unsure)
         if not left:
             return Reading(least, least=least, most=most, unsure=unsure_share)
-        return Reading(*moments.summary(), least, most, unsure_share)
+        return Reading(*moments.summary(), least, most, unsure_share, unanimous(right > 0, wrong > 0))
 
     def draws_to_shrink(self, factor: float) -> float:
         latest = next(term.draw for term in reversed(self.terms) if term.draw.weight)

@@ -7,21 +7,24 @@ import numpy as np
 
 from ....domain.baselines import Heir, LinkSurvey
 from ....domain.draws import Draw
-from ....domain.inference_graphs import Outcome
+from ....domain.inference_graphs import Outcome, Verdict
 from ....domain.visits import Visit
-from ..estimator import Difference, Reading, Stake
+from ..estimator import Difference, Reading, Stake, unanimous
 from ..moments import Moments
 from .purity import Purity
 from .two_stage import Fit, Sample, summary, two_stage
 
 
 class LinkingEstimator:
-    def __init__(self, linked_mentions: int, earlier: LinkSurvey | None = None) -> None:
+    def __init__(
+        self, linked_mentions: int, earlier: LinkSurvey | None = None, unsure_as: Verdict = Verdict.UNSURE
+    ) -> None:
         self.entities: dict[int, Purity] = {}
         self.stakes: list[Stake] = []
         self._moments = Moments()
         self._linked = linked_mentions
         self._earlier = earlier
+        self._unsure_as = unsure_as
         self._placed = self._draws = 0
         self._proven = np.zeros(3)
         """The shares of the measure that are known to be right, judged and read."""
@@ -32,13 +35,13 @@ class LinkingEstimator:
     def extend(self, draw: Draw, outcome: Outcome) -> None:
         assert draw.visit
         visit = self._latest = draw.visit
-        purity = self.entities.setdefault(visit.entity, Purity())
+        purity = self.entities.setdefault(visit.entity, Purity(self._unsure_as))
         self._draws += 1
         self._count(visit, purity, -1)
         _place(draw, outcome, purity)
         self._count(visit, purity, +1)
         if visit.level is None:
-            own = _place(draw, outcome, Purity())
+            own = _place(draw, outcome, Purity(self._unsure_as))
             right, judged, safe = own.right / own.pairs, own.judged / own.pairs, 1 - visit.at_stake
             self._moments.add(right, judged, swing=1.0, weight=1.0)
             self.stakes.append(Stake(safe + visit.at_stake * right, safe + visit.at_stake * judged, least=safe))
@@ -59,9 +62,12 @@ class LinkingEstimator:
         elif self._latest.level is None:
             (mean, variance, skew, surprise), unsure = self._moments.summary(), self._moments.unsure()
         else:
-            mean, variance, skew, surprise, _, _, unsure = self._fit().reading
+            fitted = self._fit().reading
+            (mean, variance, skew, surprise), unsure = fitted[:4], fitted.unsure
         unsure = min(max(unsure, read - judged), read - judged + left) if read - judged > 1e-12 else 0.0
-        return _rescaled(Reading(mean, variance, skew, surprise, least, most, unsure), self._latest.at_stake)
+        purities = self.entities.values()
+        agreed = unanimous(any(p.right for p in purities), any(p.right < p.judged for p in purities))
+        return _rescaled(Reading(mean, variance, skew, surprise, least, most, unsure, agreed), self._latest.at_stake)
 
     def draws_to_shrink(self, factor: float) -> float:
         draws, to_census = (factor - 1) * self._draws, (self._linked / self._placed - 1) * self._draws
@@ -133,4 +139,4 @@ def _rescaled(reading: Reading, at_stake: float) -> Reading:
     scale = (at_stake - unsure) / (1 - unsure)
     mean, least, most = (1 - scale * (1 - value) for value in (reading.mean, reading.least, reading.most))
     variance, surprise = reading.variance * scale**2, reading.surprise * scale**2
-    return Reading(mean, variance, reading.skew * scale, surprise, least, most, unsure)
+    return Reading(mean, variance, reading.skew * scale, surprise, least, most, unsure, reading.unanimous)

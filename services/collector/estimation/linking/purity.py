@@ -3,18 +3,18 @@
 from collections import Counter
 from math import comb
 
-from ....domain.inference_graphs import NONE
+from ....domain.inference_graphs import NONE, Verdict
 
 
 class Purity:
     """The mentions of one entity that have been placed so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, unsure_as: Verdict = Verdict.UNSURE) -> None:
+        """An unsure mention that counts as correct joins the largest group; as incorrect, it is a group by itself."""
         self.groups: dict[int, int] = {}
         self.sure = 0
-        self.right = 0
-        """Pairs within one group."""
-        self._trios = 0
+        self._unsure_as = unsure_as
+        self._pairs_within = self._trios_within = self._largest = self._joining = 0
         self._sizes: Counter[int] = Counter()
 
     def place(self, mention: int, group: int) -> None:
@@ -23,9 +23,22 @@ class Purity:
         self.groups[mention] = group
         if group != NONE:
             self.sure += 1
-            self.right += self._sizes[group]
-            self._trios += comb(self._sizes[group], 2)
+            self._pairs_within += self._sizes[group]
+            self._trios_within += comb(self._sizes[group], 2)
             self._sizes[group] += 1
+            self._largest = max(self._largest, self._sizes[group])
+        elif self._unsure_as != Verdict.UNSURE:
+            self.sure += 1
+            self._joining += self._unsure_as == Verdict.CORRECT
+
+    @property
+    def right(self) -> int:
+        """Pairs within one group."""
+        return self._pairs_within + comb(self._largest + self._joining, 2) - comb(self._largest, 2)
+
+    @property
+    def _trios(self) -> int:
+        return self._trios_within + comb(self._largest + self._joining, 3) - comb(self._largest, 3)
 
     @property
     def pairs(self) -> int:

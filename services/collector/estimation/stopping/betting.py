@@ -16,11 +16,13 @@ from ..estimator import Reading, Stake
 Column = NDArray[np.float64]
 
 BOLDEST = 0.95
-"""The greatest part of their money that anyone risks on one draw."""
+"""The greatest part of their money that anyone risks on one draw. Any value under 1 keeps the test valid."""
 WIDEST_GAP = 0.4
+"""No player expects the truth to be further away than this: such a gap is shown within ten labels anyway."""
 IMAGINED = 4.0
-"""Plain observations mixed in when working out how many of them a reading is worth."""
+"""Plain observations mixed in when working out how many a reading is worth, as in Agresti and Coull's interval."""
 PRECISION = 1e-4
+"""Of an interval's ends: a tenth of the last digit that is shown."""
 
 
 class Bets:

@@ -4,9 +4,12 @@ import math
 from statistics import NormalDist
 
 from ....domain.estimates import Change
+from ....domain.inference_graphs import Verdict
 from ..estimator import Difference, Reading
 
 # The variance is padded with a number of surprises. In a simple random sample one surprise is one more error.
+# FADE, LUCK, LUCKIEST, SHIFT and LEAN were fitted to the exact coverage and bias of simple random labels, which
+# `make bench-calibration` recomputes. UNEVEN was set by simulating clustered and weighted draws.
 FADE = 20.0
 """Wilson's z²/4 surprises are added while none has been met, and half as many once this many have."""
 LUCK = 1.2
@@ -54,6 +57,10 @@ class Interval:
         shift = min(room, max(-room, self._shift * reading.skew))
         centre = min(most - half, max(least + half, mean + shift))
         low, high = max(least, centre - half), min(most, centre + half)
+        if centre == most - half:  # exactly, whatever the rounding
+            high = most
+        if centre == least + half:
+            low = least
         if at_margin:
             met = _surprises_met(reading)
             mean += LEAN * reading.skew * met / (met + LUCKIEST / 2)
@@ -98,6 +105,16 @@ class WaldInterval(Interval):
 def possible_mean(reading: Reading) -> float:
     assert reading.mean is not None
     return min(reading.most, max(reading.least, reading.mean))
+
+
+def at_edge(reading: Reading) -> Reading:
+    """If every judged label agrees, the estimate is that end of the scale, and so the interval reaches it.
+
+    Predictions move a mean off the end, though nothing that people said does.
+    """
+    if reading.unanimous is None:
+        return reading
+    return reading._replace(mean=reading.most if reading.unanimous == Verdict.CORRECT else reading.least, skew=0.0)
 
 
 def _surprises_met(reading: Reading) -> float:

@@ -1,20 +1,23 @@
 """One measure's completed draws in order, up to the first at which the audit may stop."""
 
+from functools import partial
+
 from ....domain.baselines import Inheritance
 from ....domain.draws import Draw, Inferred
 from ....domain.estimates import Estimate, Stop, Unsure
-from ....domain.inference_graphs import Outcome
+from ....domain.inference_graphs import Outcome, Verdict
 from ....domain.plans import Measure, Plan
 from ..estimator import Estimator
 from ..linking.estimator import LinkingEstimator
 from ..reaudit import Succession
 from ..triples import TripleEstimator
 from .gate import Gate
-from .intervals import Interval, WaldInterval
+from .intervals import Interval, WaldInterval, at_edge
 
 HOPELESS = 0.95
+"""An audit ends if people are unsure of more than this share: each judged label would then cost twenty answers."""
 PATIENCE = 80
-"""An audit ends if people are unsure of more than that share after this many draws."""
+"""The draws before that may happen. If a fifth can be judged, fewer than 4 of 80 are in about 1 audit of 40,000."""
 
 
 class Series:
@@ -22,9 +25,10 @@ class Series:
         self.count = 0
         self.stopped_by: Stop | None = None
         self.estimator = _estimator(plan, measure, inheritance)
-        self.gate = Gate(plan, measure, self.estimator)
+        self.gate = Gate(plan, measure, self.estimator, partial(_estimator, plan, measure, inheritance))
         self.interval = (WaldInterval if plan.wald else Interval)(plan.margin(measure), self.gate.margin_confidence)
         self._reading = self.estimator.reading()
+        self._method = plan.method
         self._inferred: Inferred | None = None
 
     def extend(self, draw: Draw, outcome: Outcome) -> None:
@@ -34,10 +38,11 @@ class Series:
         elif draw.units or draw.visit:
             self.estimator.extend(draw, outcome)
             self._reading = self.estimator.reading()
-        decided = self.gate.decides(self._reading, self.count)
+            self.gate.extend(draw, outcome)
+        self.gate.test(self._reading, self.count)
         if draw.last:
             self.stopped_by = "exhausted"
-        elif decided:
+        elif self.gate.ends_audit:
             self.stopped_by = "decided"
         elif self.interval.reached(self._reading, self.count) and self.gate.narrow(self._reading, self.count):
             self.stopped_by = "margin"
@@ -46,14 +51,14 @@ class Series:
 
     def estimate(self, out_of_budget: bool) -> Estimate:
         result = Estimate(None, None, None, self.count, self.stopped_by or ("budget" if out_of_budget else None))
-        reading = self._reading
+        reading = at_edge(self._reading) if self._method > 1 else self._reading
         if self._inferred:
             result.estimate, result.macro, covered = self._inferred
             result.note = (
                 f"Labels reach {covered:.1%} of the triples, mostly by inference from answers that are not a random"
                 " sample. There is no interval, and the figure can be far off."
             )
-        if reading.mean is not None and (self.gate.anytime or self.gate.decision):
+        if reading.mean is not None and (self.gate.anytime or self.gate.ends_audit):
             result.estimate, result.low, result.high = self.gate.bounds(reading)
         elif reading.mean is not None:
             result.estimate, result.low, result.high = self.interval.bounds(reading, self.stopped_by == "margin")
@@ -77,9 +82,13 @@ class Series:
         return self.count >= PATIENCE and self._reading.unsure > HOPELESS
 
 
-def _estimator(plan: Plan, measure: Measure, inheritance: Inheritance | None) -> Estimator:
+def _estimator(
+    plan: Plan, measure: Measure, inheritance: Inheritance | None, unsure_as: Verdict = Verdict.UNSURE
+) -> Estimator:
     if measure == "linking":
-        return LinkingEstimator(plan.population.linked_mentions, inheritance.linking if inheritance else None)
+        return LinkingEstimator(
+            plan.population.linked_mentions, inheritance.linking if inheritance else None, unsure_as
+        )
     if inheritance and inheritance.serves(plan):
         return Succession(plan.population.triples, inheritance)
-    return TripleEstimator(plan.population.triples)
+    return TripleEstimator(plan.population.triples, unsure_as)
