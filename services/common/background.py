@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any
+from collections.abc import Awaitable, Callable, Coroutine, Hashable
+from typing import Any, Generic, TypeVar
 
 from ..domain.errors import Unavailable
+
+K = TypeVar("K", bound=Hashable)
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,33 @@ class Background:
             for task in self._tasks:
                 task.cancel()
             await asyncio.wait(self._tasks, timeout=1)
+
+
+class Wakeups(Generic[K]):
+    """Runs `work(key)` when the key is woken, one run at a time. Any number of wakes during a run cause one more."""
+
+    def __init__(self, background: Background, work: Callable[[K], Awaitable[object]]) -> None:
+        self._background = background
+        self._work = work
+        self._again: dict[K, bool] = {}
+
+    @property
+    def running(self) -> int:
+        """How many keys are being worked on."""
+        return len(self._again)
+
+    def wake(self, key: K) -> None:
+        if key not in self._again:
+            self._background.spawn(self._run(key))
+        self._again[key] = True
+
+    async def _run(self, key: K) -> None:
+        try:
+            while self._again[key]:
+                self._again[key] = False
+                await self._work(key)
+        finally:
+            del self._again[key]
 
 
 async def _logged(work: Awaitable[object]) -> None:
