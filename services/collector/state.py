@@ -1,5 +1,7 @@
 """The collector's view of one audit: the draws, their labels, and the estimates that follow."""
 
+from collections import Counter
+
 from ..domain.cards import RuleCard, TripleCard
 from ..domain.draws import Draw, DrawKey
 from ..domain.effort import Effort
@@ -42,6 +44,8 @@ class CollectorState:
         self.rules: dict[int, RuleCard] = {}
         self.answers: dict[tuple[int, str], Answer] = {}
         """Those that stand, by task and annotator."""
+        self.retracted: Counter[str] = Counter()
+        """How many of each person's answers the owner has retracted."""
         self.log: list[Step] = []
         self.effort = Effort()
         self.history: list[Moment] = []
@@ -76,6 +80,8 @@ class CollectorState:
             case AnswersWithdrawn():
                 for task in event.tasks:
                     self.answers.pop((task, event.annotator), None)
+                if event.retracted:
+                    self.retracted[event.annotator] += len(event.tasks)
                 self.log.append(Withdrawal(event.tasks, event.annotator))
                 self._spend(event.effort)
             case AuditChanged(controls=controls):

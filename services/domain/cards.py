@@ -22,6 +22,8 @@ class Passage:
     spans: tuple[Span, ...] = ()
     part: tuple[int, int, int] | None = None
     """For a part of a very long source: the code points at which it starts and ends, and the source's length."""
+    document: str | None = None
+    """The title of the document that the source is a chunk of."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 Messages are also kept in the services' journals, so a field may be added, with a default, but never changed.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
@@ -13,7 +13,7 @@ from .cards import MentionCard, RuleCard, TripleCard
 from .draws import Draw, DrawKey
 from .effort import Effort
 from .estimates import Stop
-from .inference_graphs import Outcome
+from .inference_graphs import Outcome, RuleInstance
 from .plans import Measure, Plan
 from .questions import Question, Reply
 from .review import Authority, ReviewPolicy
@@ -92,6 +92,10 @@ class TripleFacts:
     confidence: float | None
     concluded_by: tuple[tuple[int, bool], ...]
     """The rules that have it as their head, and whether they call it correct."""
+    instances: tuple[RuleInstance, ...] = ()
+    """The first few instances of those rules, by which the report tests them."""
+    scores: dict[str, float] = field(default_factory=dict)
+    """Besides its confidence."""
 
 
 class IgIssued(Message):
@@ -170,6 +174,8 @@ class AnswersWithdrawn(Message):
     annotator: str
     tasks: tuple[int, ...]
     effort: Effort
+    retracted: bool = False
+    """By the owner, who took out all of this person's answers."""
 
 
 class EstimateUpdated(Message):

@@ -98,13 +98,14 @@ class Actions(Generic[T]):
         if lease_numbered(self.state, task).task in self.state.leases.out:
             self.turn.record(Released(task=task, skipped=True))
 
-    def withdraw(self, annotator: str, tasks: Iterable[int]) -> int:
+    def withdraw(self, annotator: str, tasks: Iterable[int], retracted: bool = False) -> int:
         """Take back those of the annotator's answers, and all that followed from them. Returns how many stood."""
         standing = tuple(task for task in tasks if (task, annotator) in self.state.voting.standing)
         if standing:
             self.turn.record(Withdrawn(annotator=annotator, tasks=standing))
             self.report_outcomes()
-            self.turn.send(AnswersWithdrawn(annotator=annotator, tasks=standing, effort=self.state.effort))
+            effort = self.state.effort
+            self.turn.send(AnswersWithdrawn(annotator=annotator, tasks=standing, effort=effort, retracted=retracted))
         return len(standing)
 
     def undo(self, task: int, annotator: str) -> Leased:

@@ -42,7 +42,7 @@ class Cards:
                 self._sought("object", graph.object_mention[triple], object_, source),
             ]
             claim |= claim_terms(" ".join(item.surface for item in sought), "")
-            shown += self._source(source).passages(sought, claim)
+            shown += self._passages(source, sought, claim)
         texts = [passage.text for passage in shown]
         evidence = rank(claim, texts, SENTENCES_MARKED)
         if len(statements) > 1:  # each must be checked, so each gets its own best sentence
@@ -63,13 +63,15 @@ class Cards:
         graph = self._graph
         entity, source = graph.entity_label(graph.mention_entity[mention]), int(graph.mention_source[mention])
         sought = self._sought("mention", mention, entity, source)
-        shown = (
-            () if source == NONE else tuple(self._source(source).passages([sought], claim_terms(sought.surface, "")))
-        )
+        shown = () if source == NONE else tuple(self._passages(source, [sought], claim_terms(sought.surface, "")))
         marked = [passage.text[span.start : span.end] for passage in shown for span in passage.spans]
         surface = graph.words.surface[mention] or next(iter(marked), entity)
         triples = () if any(passage.text for passage in shown) else self._triples_of(mention)
         return MentionCard(graph.words.mention_id[mention], surface, entity, shown[:1], triples)
+
+    def _passages(self, source: int, sought: list[Sought], claim: dict[str, float]) -> list[Passage]:
+        document = self._graph.words.source_document[source] or None
+        return [replace(passage, document=document) for passage in self._source(source).passages(sought, claim)]
 
     def _claim(self, triple: int) -> tuple[str, str, str]:
         graph = self._graph

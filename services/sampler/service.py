@@ -23,10 +23,12 @@ from ..domain.plans import Plan, make_plan
 from . import tables
 from .graph import Graph
 from .graph_store import GraphStore
+from .integrity import DamagedGraph
 from .schemas import AuditChange, AuditView, Forecast, NewAudit
 from .state import SamplerEvent, SamplerState, issue_draws
 from .tables import audits
 from .warm_up import warm_up
+from .without_graph import StateWithoutGraph
 
 
 class Sampler:
@@ -37,7 +39,7 @@ class Sampler:
             runtime,
             tables.events,
             TypeAdapter(Annotated[SamplerEvent, BY_TOPIC]),
-            lambda created: SamplerState(created, self.graphs.open(created.graph_id)),
+            self._state,
         )
         self.journal.reactions += [_issue_draws, _update_listing]
         self.inbox = Inbox(runtime, "sampler", self.journal)
@@ -123,6 +125,12 @@ class Sampler:
             turn.session.write(audits.delete().where(audits.c.id == audit_id))
             turn.session.write(tokens.delete().where(tokens.c.audit_id == audit_id))
         await outbox.delivered(self._runtime.database, audit_id)
+
+    def _state(self, created: AuditCreated) -> SamplerState:
+        try:
+            return SamplerState(created, self.graphs.open(created.graph_id))
+        except DamagedGraph as error:
+            return StateWithoutGraph(created, error.cause)
 
     async def _plan(self, request: NewAudit) -> tuple[str, Plan]:
         listed = await self.graphs.ready(request.graph_id)

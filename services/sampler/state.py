@@ -28,6 +28,8 @@ from .graph import Graph
 
 _INSTANCES_READ = 2000
 """For the report's list of the rules that conclude a triple. A hub's triple can have millions."""
+_INSTANCES_KEPT = 10
+"""For each triple, to test those rules by. They are stored with every draw."""
 
 
 class Drawn(Event):
@@ -103,16 +105,18 @@ class SamplerState:
 
     def _facts(self, triple: int) -> TripleFacts:
         graph, grounding = self.graph, self.graph.grounding
-        confidence = float(graph.scores[0, triple]) if graph.score_names[:1] == ("confidence",) else np.nan
+        given = zip(graph.score_names, graph.scores[:, triple].tolist(), strict=True)
+        scores = {name: float(f"{score:.6g}") for name, score in given if np.isfinite(score)}
         instances = grounding.triple_instances[slice(*grounding.triple_starts[triple : triple + 2])][:_INSTANCES_READ]
         heads = grounding.literal_starts[instances + 1] - 1
         own = grounding.literal_triple[heads] == triple
         conclusions = zip(
             grounding.rule[instances[own]].tolist(), grounding.literal_positive[heads[own]].tolist(), strict=True
         )
-        return TripleFacts(
-            float(f"{confidence:.6g}") if np.isfinite(confidence) else None, tuple(sorted(set(conclusions)))
-        )
+        tests = tuple(map(grounding.instance, instances[own][:_INSTANCES_KEPT].tolist()))
+        if self.controls.plan.question == "supported":
+            tests = tuple(filter(graph.within_one_source, tests))
+        return TripleFacts(scores.pop("confidence", None), tuple(sorted(set(conclusions))), tests, scores)
 
 
 def issue_draws(turn: Turn[SamplerState], in_words: bool = True) -> None:

@@ -44,7 +44,8 @@ async def list_answers(
 async def retract_answers(audit_id: str, annotator: Name, _: Admin, helper: CurrentHelper) -> Retraction:
     """Withdraw all of one person's answers. Inference and estimates follow, and a finished audit reopens."""
     async with helper.actions(audit_id) as actions:
-        return Retraction(withdrawn=actions.withdraw(annotator, range(len(actions.state.leases.tasks))))
+        every_task = range(len(actions.state.leases.tasks))
+        return Retraction(withdrawn=actions.withdraw(annotator, every_task, retracted=True))
 
 
 @router.get("/conflicts")

@@ -1,0 +1,33 @@
+"""An audit whose graph has lost files. It can be paused, cancelled and deleted, but nothing can be drawn for it."""
+
+from collections.abc import Iterator
+
+from ..domain.baselines import Inheritance
+from ..domain.draws import Draw
+from ..domain.messages import AuditChanged, AuditCreated, AuditFinished
+from ..domain.plans import Plan
+from .graph import Graph
+from .integrity import DamagedGraph
+from .state import SamplerEvent, SamplerState
+
+
+class StateWithoutGraph(SamplerState):
+    """A turn that fails is forgotten with its state, so the next one looks for the files again."""
+
+    def __init__(self, created: AuditCreated, cause: str) -> None:
+        self.created, self.controls, self.stopped_by = created, created.controls, None
+        self._cause = cause
+
+    def apply(self, event: SamplerEvent) -> None:
+        if isinstance(event, AuditChanged | AuditFinished):
+            super().apply(event)
+
+    @property
+    def owes_draws(self) -> bool:
+        return self.controls.state == "running" and not self.stopped_by
+
+    def owed_draws(self) -> Iterator[Draw]:
+        raise DamagedGraph(self._cause)
+
+    def bequeath(self, graph: Graph, plan: Plan) -> Inheritance:
+        raise DamagedGraph(self._cause)
