@@ -27,7 +27,7 @@ from .tables import graphs
 CONCURRENT_IMPORTS = 2
 HEARTBEAT_SECONDS = 0.5
 SILENT_SECONDS = 30
-"""An import that no replica has vouched for in this long has died with its process."""
+"""An import that has had no heartbeat for this long has died with its process."""
 STALE_UPLOAD_SECONDS = 86_400
 
 log = logging.getLogger(__name__)
@@ -48,18 +48,18 @@ class GraphStore:
         for folder in (self._graphs, self._uploads):
             await asyncio.to_thread(folder.mkdir, parents=True, exist_ok=True)
         if not self._database.shared:
-            await self._clear_away(silent=0, stale=0)
-        self._runtime.background.every(HEARTBEAT_SECONDS, self._vouch)
+            await self._remove_orphans(silent=0, stale=0)
+        self._runtime.background.every(HEARTBEAT_SECONDS, self._send_heartbeats)
         self._runtime.background.every(
-            SILENT_SECONDS / 2, lambda: self._clear_away(SILENT_SECONDS, STALE_UPLOAD_SECONDS)
+            SILENT_SECONDS / 2, lambda: self._remove_orphans(SILENT_SECONDS, STALE_UPLOAD_SECONDS)
         )
 
     def open(self, graph_id: str) -> Graph:
         return self._opened.get(graph_id) or self._opened.setdefault(graph_id, Graph.open(self._graphs / graph_id))
 
     @asynccontextmanager
-    async def intake(self) -> AsyncIterator[Path]:
-        """A folder to upload to, named for the graph's id. It goes unless `add` takes it."""
+    async def upload_folder(self) -> AsyncIterator[Path]:
+        """A folder named for the new graph's id. It is removed afterwards, unless `add` has started its import."""
         folder = self._uploads / new_id()
         await asyncio.to_thread(folder.mkdir)
         try:
@@ -72,15 +72,22 @@ class GraphStore:
         """Start the import. Paths come from this process, never from a request."""
         now = time.time()
         row = {"id": graph_id, "name": name, "status": "importing", "created_at": now, "seen_at": now}
-        await self._database.write(graphs.insert(), row | {"stage": "Waiting", "progress": 0})
+        sent = options.model_dump_json(exclude_defaults=True)
+        await self._database.write(graphs.insert(), row | {"stage": "Waiting", "progress": 0, "options": sent})
         job = Job(paths=list(paths), destination=self._graphs / graph_id, options=options)
         self._jobs[graph_id] = self._runtime.background.spawn(self._import(graph_id, job))
         return await self.get(graph_id)
 
     async def get(self, graph_id: str) -> GraphView:
         for row in await self._database.fetch(select(graphs).where(graphs.c.id == checked("graph", graph_id))):
-            return GraphView(**row._asdict() | {"report": row.report and ImportReport.model_validate_json(row.report)})
+            report = row.report and ImportReport.model_validate_json(row.report)
+            options = row.options and ImportOptions.model_validate_json(row.options)
+            return GraphView(**row._asdict() | {"report": report, "options": options})
         raise unknown("graph", graph_id)
+
+    async def rename(self, graph_id: str, name: str) -> GraphView:
+        await self._database.write(graphs.update().where(graphs.c.id == checked("graph", graph_id)).values(name=name))
+        return await self.get(graph_id)
 
     async def ready(self, graph_id: str) -> GraphView:
         graph = await self.get(graph_id)
@@ -159,12 +166,12 @@ class GraphStore:
                 return bool(await self._database.write(importing.values(values)))
             await asyncio.sleep(1)
 
-    async def _vouch(self) -> None:
+    async def _send_heartbeats(self) -> None:
         for graph_id, job in list(self._jobs.items()):
             if not await self._update(graph_id, self._news.get(graph_id)):
                 job.cancel()
 
-    async def _clear_away(self, silent: float, stale: float) -> None:
+    async def _remove_orphans(self, silent: float, stale: float) -> None:
         """Remove what a process that died left behind."""
         now = time.time()
         dead = graphs.c.status == "importing", graphs.c.seen_at <= now - silent, graphs.c.id.not_in(list(self._jobs))

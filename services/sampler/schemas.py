@@ -11,6 +11,7 @@ from ..domain.estimates import Stop
 from ..domain.messages import Status
 from ..domain.plans import AuditSpec, Budget, Margin, Measure, Options, Population
 from ..domain.review import ReviewPolicy
+from .importing.options import ImportOptions
 from .importing.report import ImportReport
 
 
@@ -29,6 +30,14 @@ class GraphSummary(View):
 class GraphView(GraphSummary):
     report: ImportReport | None
     """How the files were read."""
+    options: ImportOptions | None
+    """Those sent with the upload. Null for a graph from a release that did not keep them."""
+
+
+class GraphChange(Options):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"name": "Week 12"}]})
+
+    name: Name
 
 
 class NewAudit(AuditSpec):

@@ -15,6 +15,7 @@ graphs = Table(
     Column("progress", Double, nullable=False),
     Column("error", Text),
     Column("report", Text),
+    Column("options", Text),
 )
 
 audits = Table(

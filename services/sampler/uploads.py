@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
@@ -13,6 +14,8 @@ from ..domain.errors import TooLarge, UserError
 from .importing import limits
 
 MAX_NAME_BYTES = 200
+"""Leaves room for a suffix within the 255 bytes that file systems allow."""
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 @dataclass
@@ -35,7 +38,7 @@ class Upload:
         kind, name = _text(part.field_name), PureWindowsPath(_text(part.file_name)).name
         if kind != "files":
             raise UserError(f"Files go in the field `files`, not {kind[:64]!r}.")
-        if not name.strip(".") or not name.isprintable() or len(name.encode()) > MAX_NAME_BYTES:
+        if not name.strip(".") or _CONTROL.search(name) or len(name.encode()) > MAX_NAME_BYTES:
             raise UserError(f"{name[:64]!r} cannot be a file's name.")
         if len(self.names) >= limits.FILES:
             raise TooLarge(f"An upload holds at most {limits.FILES} files.")

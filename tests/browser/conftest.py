@@ -1,11 +1,19 @@
+"""One browser and one server for all the tests.
+
+BROWSER_ENGINE=firefox drives Firefox in place of Chromium. BROWSER_SERVER=scaled puts the scaled set-up behind it.
+"""
+
+import os
 import shutil
 
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from tests.harness import ADMIN
+from deploy.stack import Stack, scratch_folder
+from tests.browser.steps import FIREFOX
+from tests.harness import ADMIN, Api
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = int(os.environ.get("BROWSER_PATIENCE_MS", 60_000))
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -16,13 +24,32 @@ QUIET = [
 ]
 
 
+if os.environ.get("BROWSER_SERVER") == "scaled":
+
+    @pytest.fixture(scope="session")
+    async def api():
+        with scratch_folder() as folder:
+            async with Stack(folder, ADMIN) as stack, Api(stack.gateway.url) as client:
+                yield client
+
+
+def on_path(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    assert found, f"The browser tests need {names[0]} on PATH."
+    return found
+
+
 @pytest.fixture(scope="session")
 async def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    assert chromium, "The browser tests need Chromium on PATH."
     expect.set_options(timeout=PATIENCE_MS)
     async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        if FIREFOX:  # this channel drives an ordinary Firefox, over WebDriver BiDi
+            yield await playwright.firefox.launch(
+                channel="moz-firefox", executable_path=on_path("firefox", "firefox-esr")
+            )
+        else:
+            chromium = on_path("chromium", "chromium-browser", "google-chrome")
+            yield await playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture

@@ -1,7 +1,10 @@
 """What a person does in the console."""
 
+import os
+
 from playwright.async_api import expect
 
+FIREFOX = os.environ.get("BROWSER_ENGINE") == "firefox"
 READY = ".stage[aria-busy=false]"
 VERDICT_KEYS = {"correct": "c", "incorrect": "x"}
 

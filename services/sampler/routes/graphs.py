@@ -13,7 +13,7 @@ from ...domain.errors import UserError
 from ...domain.plans import Options
 from .. import uploads
 from ..importing.options import ImportOptions
-from ..schemas import GraphSummary, GraphView
+from ..schemas import GraphChange, GraphSummary, GraphView
 from ..service import Sampler
 
 router = APIRouter(prefix="/v1/graphs", tags=["graphs"], responses=USUAL)
@@ -48,7 +48,7 @@ class _Fields(Options):
 )
 async def upload_graph(request: Request, _: Admin, sampler: CurrentSampler) -> GraphView:
     """Upload a graph's files and start importing them. Poll the graph until it is `ready` or `failed`."""
-    async with sampler.graphs.intake() as folder:
+    async with sampler.graphs.upload_folder() as folder:
         upload = await uploads.receive(request.headers.get("content-type", ""), request.stream(), folder)
         try:
             fields = _Fields.model_validate(upload.fields)
@@ -73,6 +73,12 @@ async def list_graphs(_: Admin, sampler: CurrentSampler) -> list[GraphSummary]:
 async def get_graph(graph_id: str, _: Admin, sampler: CurrentSampler) -> GraphView:
     """The import's progress, then its report or its error."""
     return await sampler.graphs.get(graph_id)
+
+
+@router.patch("/{graph_id}")
+async def rename_graph(graph_id: str, change: GraphChange, _: Admin, sampler: CurrentSampler) -> GraphView:
+    """Its audits keep their own names."""
+    return await sampler.graphs.rename(graph_id, change.name)
 
 
 @router.get(

@@ -1,7 +1,7 @@
 // Carries one annotator's answers to the server. An answer is on this device before it is sent, and stays there
 // until the server has it; sending it twice does no harm.
 
-import { api, insist } from "../api/http.js";
+import { api, retry } from "../api/http.js";
 
 const PATIENCE_MS = 20_000;
 const UNDO_DEPTH = 50;
@@ -66,6 +66,6 @@ export class Courier {
 
   #call(method, path, body) {
     const attempt = () => api(method, path, { body, signal: AbortSignal.timeout(PATIENCE_MS) });
-    return insist(attempt, this.signal, this.onTrouble);
+    return retry(attempt, this.signal, this.onTrouble);
   }
 }

@@ -1,6 +1,6 @@
 // A worker whom a panel such as Prolific sends to `/?panel=CODE&PROLIFIC_PID=…`.
 
-import { api, insist } from "../api/http.js";
+import { api, retry } from "../api/http.js";
 import { keepToken } from "../api/token.js";
 import { h } from "../ui/dom.js";
 import { lonePage } from "../ui/page.js";
@@ -11,7 +11,7 @@ export async function panelScreen(signal) {
   const query = Object.fromEntries(new URLSearchParams(location.search));
   const join = () => api("POST", `panels/${encodeURIComponent(query.panel)}/workers`, { body: { query } });
   try {
-    const { token, audit_id, annotator, tasks } = await insist(join, signal);
+    const { token, audit_id, annotator, tasks } = await retry(join, signal);
     keepToken(token);
     const identity = { role: "annotator", name: annotator };
     return await annotatingScreen({ auditId: audit_id, identity, quota: tasks, signal });

@@ -5,17 +5,22 @@ import { storedToken } from "./token.js";
 const LONGEST_BACKOFF_MS = 5000;
 
 export class ApiError extends Error {
-  /** Status 0 is a server that could not be reached. */
-  constructor(status, body = "") {
-    super(
-      status ? (problemDetail(body) ?? `The server replied with status ${status}.`) : "The server is out of reach.",
-    );
+  /** Status 0 is a request that got no reply. */
+  constructor(status, detail) {
+    super(detail ?? statusInWords(status));
     this.status = status;
   }
 
+  /** Whether the same request may succeed later. */
   get passing() {
     return this.status === 0 || this.status === 429 || this.status >= 500;
   }
+}
+
+function statusInWords(status) {
+  if (status === 413) return "That is more than the server, or a proxy in front of it, accepts.";
+  if (status) return `The server replied with status ${status}.`;
+  return navigator.onLine ? "The server is out of reach." : "This device is offline.";
 }
 
 function problemDetail(body) {
@@ -28,12 +33,18 @@ function problemDetail(body) {
 
 export const apiUrl = (path) => new URL(`v1/${path}`, document.baseURI);
 
-const authorization = () => `Bearer ${storedToken() ?? ""}`;
+/** A browser refuses to send other characters in a header, with the same error as for a server that is down. */
+function authorization() {
+  const token = storedToken() ?? "";
+  const [odd] = token.match(/[^\x20-\xff]/u) ?? [];
+  if (odd) throw new ApiError(401, `A token cannot hold the character ${odd}. Copy it again, with nothing around it.`);
+  return `Bearer ${token}`;
+}
 
-async function request(method, path, { body, query = {}, signal } = {}) {
+async function request(method, path, { body, query = {}, headers: extra, signal } = {}) {
   const url = apiUrl(path);
   for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
-  const headers = { Authorization: authorization(), ...(body && { "Content-Type": "application/json" }) };
+  const headers = { Authorization: authorization(), ...(body && { "Content-Type": "application/json" }), ...extra };
   let reply, content;
   try {
     reply = await fetch(url, { method, headers, signal, body: body && JSON.stringify(body) });
@@ -41,7 +52,7 @@ async function request(method, path, { body, query = {}, signal } = {}) {
   } catch {
     throw new ApiError(0);
   }
-  if (!reply.ok) throw new ApiError(reply.status, await content.text());
+  if (!reply.ok) throw new ApiError(reply.status, problemDetail(await content.text()));
   return content;
 }
 
@@ -74,7 +85,7 @@ export function upload(path, body, onProgress, signal) {
     sending.upload.onprogress = (event) => onProgress(event.loaded / event.total);
     sending.onloadend = () => {
       if (sending.status >= 200 && sending.status < 300) resolve(JSON.parse(sending.responseText));
-      else reject(new ApiError(sending.status, sending.responseText));
+      else reject(new ApiError(sending.status, problemDetail(sending.responseText)));
     };
     signal.addEventListener("abort", () => sending.abort());
     sending.send(body);
@@ -95,7 +106,7 @@ export async function pause(ms, signal) {
 export const backoff = (failures) => Math.min(LONGEST_BACKOFF_MS, 250 * 2 ** failures);
 
 /** Repeats a call that is safe to repeat until the server accepts or refuses it. */
-export async function insist(call, signal, onTrouble = () => {}) {
+export async function retry(call, signal, onTrouble = () => {}) {
   for (let failures = 0; ; failures++) {
     try {
       return await call();

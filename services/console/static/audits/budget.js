@@ -7,7 +7,7 @@ export function budgetFields(budget = {}) {
   const limit = { placeholder: "No limit" };
   return fields(
     field("Most answers", amount("answers", budget.answers, { ...limit, min: 1, step: 1 })),
-    field("Most minutes", amount("minutes", budget.seconds / 60, limit)),
+    field("Most minutes", amount("minutes", budget.seconds / 60, { ...limit, "data-api": "seconds" })),
     field("Most money", amount("money", budget.money, limit)),
     field("Pay for an hour", amount("hourly_rate", budget.hourly_rate)),
     field("Pay for an answer", amount("price_per_answer", budget.price_per_answer)),

@@ -1,13 +1,14 @@
 // One measure's estimate in words, above its chart.
 
 import { fill, h } from "../ui/dom.js";
-import { MEASURES, percent, plusMinus, points } from "../ui/format.js";
+import { percent, plusMinus, points } from "../ui/format.js";
+import { MEASURES } from "../ui/measures.js";
 import { intervalChart } from "./chart.js";
 
 export function measureCard(measure, audit, signal) {
   const reading = h("div", { class: "reading" });
   const remarks = h("div", { class: "remarks hint" });
-  const chart = intervalChart(MEASURES[measure], signal);
+  const chart = intervalChart(MEASURES[measure].label, signal);
   const update = (estimate, history) => {
     const found = estimate[measure];
     const margin = estimate.margins[measure];
@@ -22,7 +23,7 @@ export function measureCard(measure, audit, signal) {
       threshold: gated ? estimate.threshold : null,
     });
   };
-  const title = h("h2", {}, MEASURES[measure]);
+  const title = h("h2", {}, MEASURES[measure].label);
   return {
     element: h("section", { class: `card measure ${measure}` }, title, reading, chart.element, remarks),
     update,

@@ -4,13 +4,12 @@ import { api } from "../api/http.js";
 import { addressOf, go } from "../ui/address.js";
 import { confirmed, dialog, toast } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
-import { MEASURES, fromPercent, inPercent, moment } from "../ui/format.js";
-import { button, field, fields, form, submit } from "../ui/forms.js";
+import { fromPercent, inPercent, moment } from "../ui/format.js";
+import { button, field, fields, form, submit, valuesOf } from "../ui/forms.js";
+import { MEASURES } from "../ui/measures.js";
 import { card, figures } from "../ui/page.js";
 import { budgetFields, budgetFrom } from "./budget.js";
 import { instructionsField, marginInput } from "./setup.js";
-
-const MARGIN_FIELDS = { triples: "margin", linking: "linking_margin" };
 
 const change = (audit, body) => api("PATCH", `audits/${audit.id}`, { body });
 
@@ -22,8 +21,10 @@ function askForMargins(audit, margins) {
     await change(audit, Object.fromEntries(Object.entries(values).map(([name, typed]) => [name, fromPercent(typed)])));
     shown.close();
   };
-  const input = ([measure, margin]) =>
-    field(`${MEASURES[measure]}, ± %`, marginInput(MARGIN_FIELDS[measure], inPercent(margin), inPercent(margin)));
+  const input = ([measure, margin]) => {
+    const { label, marginField } = MEASURES[measure];
+    return field(`${label}, ± %`, marginInput(marginField, inPercent(margin), inPercent(margin)));
+  };
   const shown = dialog(
     "Tighten the margin",
     h("p", { class: "muted" }, "The answers so far are kept. Half the margin takes about four times as many in all."),
@@ -50,22 +51,38 @@ export function deleteAuditButton(audit, label, tone, onDeleted) {
   return button(label, erase, { class: tone, "aria-label": `${label} ${audit.name}` });
 }
 
-export function settingsTab({ audit }) {
-  const save = async (values) => {
-    await change(audit, { name: values.name.trim(), instructions: values.instructions, budget: budgetFrom(values) });
+const settingsForm = (audit, save) =>
+  form(
+    save,
+    field("Audit name", h("input", { name: "name", value: audit.name, required: true, maxlength: 200 })),
+    instructionsField(audit.instructions),
+    budgetFields(audit.spec.budget),
+    submit("Save"),
+  );
+
+/** Saves only the fields that were edited here, so that what someone changed elsewhere meanwhile stands. */
+function editor(audit) {
+  const save = async (typed) => {
+    const stored = valuesOf(settingsForm(await api("GET", `audits/${audit.id}`)));
+    const edited = Object.keys(typed).filter((name) => typed[name] !== known[name]);
+    const clash = edited.find((name) => stored[name] !== known[name] && stored[name] !== typed[name]);
+    if (clash) {
+      known[clash] = stored[clash];
+      const label = element.elements[clash].labels[0].textContent;
+      throw new Error(`“${label}” was changed elsewhere, to “${stored[clash]}”. Save again to replace that.`);
+    }
+    const merged = { ...stored, ...Object.fromEntries(edited.map((name) => [name, typed[name]])) };
+    await change(audit, { name: merged.name.trim(), instructions: merged.instructions, budget: budgetFrom(merged) });
     toast("Saved.");
     go({ audit: audit.id });
   };
-  const editable = card(
-    "Name, instructions and budget",
-    form(
-      save,
-      field("Audit name", h("input", { name: "name", value: audit.name, required: true, maxlength: 200 })),
-      instructionsField(audit.instructions),
-      budgetFields(audit.spec.budget),
-      submit("Save"),
-    ),
-  );
+  const element = settingsForm(audit, save);
+  const known = valuesOf(element);
+  return element;
+}
+
+export async function settingsTab({ audit }) {
+  const editable = card("Name, instructions and budget", editor(audit));
   const cancel = button("Cancel audit", () => cancelAudit(audit));
   const ending = card(
     "End the audit",
@@ -85,7 +102,7 @@ export function settingsTab({ audit }) {
     editable.hidden = status === "cancelled";
     cancel.hidden = status === "cancelled" || status === "finished";
   };
-  return { element: h("div", { class: "stack" }, editable, card("Method", method(audit)), ending), update };
+  return { element: h("div", { class: "stack" }, editable, card("Method", await method(audit)), ending), update };
 }
 
 async function cancelAudit(audit) {
@@ -94,7 +111,15 @@ async function cancelAudit(audit) {
     await api("POST", `audits/${audit.id}/cancel`);
 }
 
-const method = ({ spec, seed, review, graph_id, graph_name, created_at, id, baseline }) => [
+function baselineLink(baseline) {
+  const link = ({ name }) => h("a", { href: addressOf({ audit: baseline }) }, name);
+  return api("GET", `audits/${baseline}`).then(link, (error) => {
+    if (error.status !== 404) throw error;
+    return "an earlier audit, since deleted";
+  });
+}
+
+const method = async ({ spec, seed, review, graph_id, graph_name, created_at, id, baseline }) => [
   figures([
     ["Design", spec.design],
     ["Seed", String(seed)],
@@ -108,6 +133,6 @@ const method = ({ spec, seed, review, graph_id, graph_name, created_at, id, base
     ["Audit ", h("code", {}, id), " of "],
     h("a", { href: addressOf({ graph: graph_id }) }, graph_name),
     `, started ${moment(created_at)}.`,
-    baseline && [" It builds on ", h("a", { href: addressOf({ audit: baseline }) }, "an earlier audit"), "."],
+    baseline && [" It builds on ", await baselineLink(baseline), "."],
   ),
 ];

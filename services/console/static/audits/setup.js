@@ -3,8 +3,21 @@
 import { api } from "../api/http.js";
 import { go } from "../ui/address.js";
 import { fill, h } from "../ui/dom.js";
-import { MEASURES, duration, fromPercent, moment } from "../ui/format.js";
-import { checkbox, field, fields, folded, form, numberInput, optional, select, submit, valuesOf } from "../ui/forms.js";
+import { duration, fromPercent, inPercent, moment } from "../ui/format.js";
+import {
+  checkbox,
+  field,
+  fields,
+  folded,
+  form,
+  numberInput,
+  optional,
+  select,
+  submit,
+  valuesOf,
+  withLabels,
+} from "../ui/forms.js";
+import { MEASURES } from "../ui/measures.js";
 import { budgetFields, budgetFrom } from "./budget.js";
 
 const CONFIDENCES = ["90", "95", "99"].map((level) => [level, `${level}%`]);
@@ -21,8 +34,10 @@ export const instructionsField = (text) =>
 
 export function setupForm(graph, earlierAudits) {
   const forecast = h("div", { class: "forecast", role: "status" });
+  // If a reply is lost, pressing the button again finds the audit that the first press started.
+  const headers = { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") };
   const start = async (values) => {
-    const audit = await api("POST", "audits", { body: newAudit(graph, values) });
+    const audit = await api("POST", "audits", { body: newAudit(graph, values), headers });
     go({ audit: audit.id });
   };
   const element = form(
@@ -37,13 +52,24 @@ export function setupForm(graph, earlierAudits) {
 }
 
 function mainFields({ name, report }) {
-  const measures = [["", "Automatic"], ...Object.entries(MEASURES)];
+  const offered = Object.entries(MEASURES).filter(([, measure]) => measure.offered(report));
+  const measures = [["", "Automatic"], ...offered.map(([key, { label }]) => [key, label])];
   return fields(
     field("Margin, ± %", marginInput("margin", 5), "Half the margin takes about four times the work."),
     field("Confidence level", select("confidence", CONFIDENCES, "95")),
     field("Audit name", h("input", { name: "name", value: name, maxlength: 200 })),
-    report.triples > 0 && report.mentions > 0 && field("Measure", select("measure", measures)),
+    offered.length > 1 && field("Measure", select("measure", measures)),
   );
+}
+
+/** Someone who types 0.85 means 85%, and a mark of 0.85% would pass any graph. */
+function passMarkInput() {
+  const oninput = ({ target }) => {
+    const share = target.valueAsNumber;
+    const advice = `Give it in percent: for ${inPercent(share)}%, type ${inPercent(share)}.`;
+    target.setCustomValidity(share > 0 && share <= 1 ? advice : "");
+  };
+  return numberInput("threshold", null, { min: 1, max: 99.9, placeholder: "Such as 85", oninput });
 }
 
 const gateFields = () =>
@@ -52,7 +78,7 @@ const gateFields = () =>
     fields(
       field(
         "Pass mark, %",
-        numberInput("threshold", null, { min: 0.1, max: 99.9, placeholder: "None" }),
+        passMarkInput(),
         "The audit ends as soon as accuracy is shown to be above or below this, which is often much sooner.",
       ),
       checkbox("Let me stop at any time", { name: "anytime" }, "A wider interval, which holds whenever you stop."),
@@ -118,7 +144,7 @@ function keepForecast(shown, element, graph) {
       ? remark(`${invalid.labels[0].textContent}: ${invalid.validationMessage}`)
       : await api("POST", "audits/forecast", { body }).then(
           (forecast) => inWords(forecast, body),
-          (error) => remark(error.message),
+          (error) => remark(withLabels(error.message, element)),
         );
     if (question === asked) fill(shown, h("p", { class: "label" }, "Expected human time"), words);
   };

@@ -1,21 +1,10 @@
 // Says which column is what, and imports the files again.
 
 import { h, uniqueId } from "../ui/dom.js";
-import { field, fields, folded, form, optional, select, submit } from "../ui/forms.js";
+import { checkbox, field, fields, folded, form, select, submit } from "../ui/forms.js";
+import { LAYOUTS, OPTIONS, optionFields, optionsFrom } from "./options.js";
 import { drafts, sendGraph } from "./sending.js";
 
-export const LAYOUTS = {
-  table: "Table with a header",
-  headerless: "Table without a header",
-  openie: "OpenIE",
-  kgtk: "KGTK",
-  kgx: "KGX",
-  graphrag: "GraphRAG",
-  lightrag: "LightRAG",
-  graphml: "GraphML",
-  neo4j: "Neo4j",
-  rdf: "RDF",
-};
 const MAPPABLE = ["table", "headerless", "openie", "kgtk", "kgx"];
 const ROLES = {
   subject: "Subject",
@@ -29,27 +18,31 @@ const ROLES = {
   subject_mention: "Subject’s mention",
   object_mention: "Object’s mention",
 };
-const DELIMITERS = { "\t": "Tab", ",": "Comma", ";": "Semicolon", "|": "Bar", " ": "Space" };
-const TABLE_OPTIONS = ["layout", "delimiter", "sheet", "triples_file"];
-const NAMED_OPTIONS = [...TABLE_OPTIONS, "encoding", "rules_file", "score_property"];
-const LIST_OPTIONS = ["predicates", "exclude_predicates", "scores"];
+/** By the layout that each implies. */
+const FIRST_ROWS = { "": "Automatic", table: "Holds the headings", headerless: "Is a triple" };
 
 export function mappingForm(graph, ...otherButtons) {
-  const draft = drafts.get(graph.id) ?? {};
-  const options = draft.options ?? {};
-  const chooser = !draft.files && h("input", { type: "file", multiple: true, required: true });
-  const importAgain = (values) =>
-    sendGraph({
-      files: draft.files ?? [...chooser.files],
+  const draft = drafts.get(graph.id);
+  const options = graph.options ?? {};
+  const chooser = h("input", { type: "file", multiple: true, required: !draft });
+  const importAgain = async (values) => {
+    const chosen = [...chooser.files];
+    const kept = (draft?.files ?? []).filter((file) => !chosen.some(({ name }) => name === file.name));
+    await sendGraph({
+      files: [...kept, ...chosen],
       name: graph.name,
       options: importOptions(values, graph.report, options),
-      replaces: [...(draft.replaces ?? []), graph.id],
+      replaces: [...(draft?.replaces ?? []), graph],
     });
+  };
+  const needed = graph.report ? `: ${graph.report.files.join(", ")}` : "";
   return form(
     importAgain,
-    graph.report ? columnChoices(graph.report) : columnNames(graph.error, options.columns),
-    folded("Format and filters", formatFields(options)),
-    chooser && field("Choose the files again", chooser, "The server keeps the graph, not the files that it came from."),
+    graph.report ? columnChoices(graph.report) : columnNames(graph.error, options),
+    folded("Format and filters", optionFields(options)),
+    draft
+      ? field("Changed or added files", chooser, "Each replaces the one of its name. The others are sent again.")
+      : field("Choose the files again", chooser, `The server keeps the graph, not the files it came from${needed}.`),
     h(
       "div",
       { class: "row" },
@@ -69,7 +62,7 @@ function columnChoices({ layout, columns, mapping }) {
 }
 
 /** A failed import has no report, but an error about columns quotes them, which is enough to offer suggestions. */
-function columnNames(error, chosen = {}) {
+function columnNames(error, { columns: chosen = {} }) {
   const list = uniqueId();
   const quoted = [...(error.split("Its columns are")[1]?.split(/\. [A-Z]/)[0] ?? "").matchAll(/'([^']+)'/g)];
   const input = ([role, label]) =>
@@ -78,56 +71,39 @@ function columnNames(error, chosen = {}) {
     h(
       "p",
       { class: "muted" },
-      "Give a column’s heading, or its number from 1. Leave blank what the files do not have.",
+      "Give a column’s heading, or its number from 1. A blank is found by its heading, if the files have it.",
     ),
     h(
       "datalist",
       { id: list },
       quoted.map(([, value]) => h("option", { value })),
     ),
-    fields(Object.entries(ROLES).map(input)),
+    fields(
+      Object.entries(ROLES).map(input),
+      field("The first row", select("first_row", Object.entries(FIRST_ROWS)), "For columns given by number"),
+    ),
+    checkbox("Ignore the file’s triple ids", { name: "no_ids", checked: chosen.id === "" }, "For ids that repeat."),
   ];
 }
 
-function formatFields(options) {
-  const choice = (name, labels) => select(name, [["", "Automatic"], ...Object.entries(labels)], options[name]);
-  const text = (name) => h("input", { name, value: options[name], placeholder: "Automatic" });
-  const lines = (name) => h("textarea", { name, rows: 2 }, options[name]?.join("\n"));
-  return [
-    fields(
-      field("Layout", choice("layout", LAYOUTS)),
-      field("Delimiter", choice("delimiter", DELIMITERS)),
-      field("Encoding", text("encoding")),
-      field("Sheet", text("sheet")),
-      field("File of triples", text("triples_file")),
-      field("File of rules", text("rules_file")),
-      field("Confidence property", text("score_property"), "RDF and Neo4j"),
-    ),
-    fields(
-      field("Only these predicates", lines("predicates"), "One to a line"),
-      field("Not these predicates", lines("exclude_predicates"), "One to a line"),
-      field("More score columns", lines("scores"), "One to a line"),
-    ),
-  ];
-}
-
+/** Options that the form has no field for, as from the command line, stay as they were. */
 function importOptions(values, report, earlier) {
-  const lines = (typed) =>
-    typed
-      .split("\n")
-      .map((line) => line.trim())
-      .filter(Boolean);
-  return Object.fromEntries([
-    ["columns", Object.fromEntries(rolesToSend(values, report, earlier).map((role) => [role, values[role]]))],
-    ...NAMED_OPTIONS.map((name) => [name, optional(values[name], String)]),
-    ...LIST_OPTIONS.map((name) => [name, lines(values[name])]),
-  ]);
+  const columns = Object.fromEntries(rolesToSend(values, report, earlier).map((role) => [role, values[role]]));
+  const options = { ...earlier, ...optionsFrom(values), columns };
+  if (values.no_ids) columns.id = "";
+  if (values.first_row) options.layout = values.first_row;
+  if (options.layout || !Object.values(columns).some((column) => /^\d+$/.test(column))) return options;
+  if (!report) throw new Error("With columns given by number, say under “The first row” whether it holds headings.");
+  return { ...options, layout: ["headerless", "openie"].includes(report.layout) ? report.layout : "table" };
 }
 
-/** The same table is read just as the form shows. Another is told only what the user changed. */
+/** The same table is read just as the form shows. Another is told only what the user has chosen, now or before. */
 function rolesToSend(values, report, earlier) {
   const roles = Object.keys(ROLES).filter((role) => role in values);
   if (!report) return roles.filter((role) => values[role]);
-  const sameTable = TABLE_OPTIONS.every((name) => values[name] === (earlier[name] ?? ""));
-  return roles.filter((role) => sameTable || values[role] !== (report.mapping[role] ?? ""));
+  const sameTable = Object.keys(OPTIONS).every(
+    (name) => !OPTIONS[name].changesTable || values[name] === (earlier[name] ?? ""),
+  );
+  const chosen = (role) => values[role] !== (report.mapping[role] ?? "") || role in (earlier.columns ?? {});
+  return roles.filter((role) => sameTable || chosen(role));
 }

@@ -5,7 +5,7 @@ import { h } from "../ui/dom.js";
 import { count, counted } from "../ui/format.js";
 import { button, folded } from "../ui/forms.js";
 import { figures, notice, table } from "../ui/page.js";
-import { LAYOUTS } from "./mapping.js";
+import { LAYOUTS } from "./options.js";
 
 const TRIPLES_SHOWN = 6;
 const SKIPPED_SHOWN = 20;

@@ -1,12 +1,14 @@
 // One graph: its import's progress, then how it was read and the form that starts an audit.
 
-import { api, insist, pause } from "../api/http.js";
+import { api, pause, retry } from "../api/http.js";
+import { auditList } from "../audits/list.js";
 import { setupForm } from "../audits/setup.js";
-import { go } from "../ui/address.js";
+import { addressOf, go } from "../ui/address.js";
 import { fill, h } from "../ui/dom.js";
 import { moment } from "../ui/format.js";
 import { button, folded } from "../ui/forms.js";
-import { card, heading, notice, page } from "../ui/page.js";
+import { card, entitle, heading, notice, page } from "../ui/page.js";
+import { renameButton } from "./list.js";
 import { mappingForm } from "./mapping.js";
 import { importSummary, preview, skippedRows } from "./preview.js";
 import { dropReplaced } from "./sending.js";
@@ -18,7 +20,15 @@ export async function graphScreen(graphId, signal) {
   const body = h("div", { class: "stack" });
   const fail = (error) => fill(body, notice("bad", h("p", { role: "alert" }, error.message)));
   follow(graph, body, signal).catch(fail);
-  return page(graph.name, heading(graph.name, `Graph, uploaded ${moment(graph.created_at)}`), body);
+  const rename = renameButton(graph, "", (name) => {
+    const auditName = body.querySelector("input[name=name]");
+    if (auditName) auditName.defaultValue = name;
+    graph.name = name;
+    fill(title.querySelector("h1"), name);
+    entitle(name);
+  });
+  const title = heading(graph.name, `Graph, uploaded ${moment(graph.created_at)}`, rename);
+  return page(graph.name, title, body);
 }
 
 async function follow(graph, body, signal) {
@@ -31,7 +41,7 @@ async function follow(graph, body, signal) {
     bar.value = graph.progress;
     if (stage.textContent !== graph.stage) fill(stage, graph.stage);
     if (!(await pause(POLL_MS, signal))) return;
-    graph = await insist(() => api("GET", `graphs/${graph.id}`), signal);
+    Object.assign(graph, await retry(() => api("GET", `graphs/${graph.id}`), signal));
   }
   fill(body, graph.status === "ready" ? await ready(graph) : failed(graph));
 }
@@ -42,12 +52,21 @@ async function discard(graph) {
 }
 
 async function ready(graph) {
-  const [audits] = await Promise.all([api("GET", "audits"), dropReplaced(graph.id)]);
+  const [audits, kept] = await Promise.all([api("GET", "audits"), dropReplaced(graph)]);
+  const own = auditList();
+  own.show(audits.filter((audit) => audit.graph_id === graph.id));
   const remap = folded("Not right? Change how the files are read", mappingForm(graph));
   return [
+    kept.map(keptNotice),
+    own.element,
     card("How the files were read", importSummary(graph.report), preview(graph.report), skippedRows(graph), remap),
     card("Start an audit", setupForm(graph, audits)),
   ];
+}
+
+function keptNotice({ earlier, lost }) {
+  const link = h("a", { href: addressOf({ graph: earlier.id }) }, "the earlier import");
+  return notice("warn", h("p", { role: "alert" }, `This import lacks ${lost}, so `, link, " is kept."));
 }
 
 const failed = (graph) => [

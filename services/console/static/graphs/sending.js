@@ -33,14 +33,40 @@ export async function sendGraph(draft) {
     return true;
   } catch (error) {
     if (cancel.signal.aborted) return false;
-    throw error;
+    throw await explainFailure(error, draft.files);
   } finally {
     shown.close();
   }
 }
 
-/** An earlier import goes only once its replacement is ready. The server keeps one that has audits. */
-export async function dropReplaced(graphId) {
-  const replaced = drafts.get(graphId)?.replaces?.splice(0) ?? [];
-  await Promise.allSettled(replaced.map((id) => api("DELETE", `graphs/${id}`)));
+/** A browser will not read a file that has changed since it was chosen, and reports that as a network error. */
+async function explainFailure(error, files) {
+  if (error.status !== 0) return error;
+  const unreadable = (file) => file.slice(0, 1).arrayBuffer().then(() => [], () => file.name);
+  const changed = (await Promise.all(files.map(unreadable))).flat();
+  if (changed.length) return new Error(`Changed or moved since you chose it: ${changed.join(", ")}. Choose it again.`);
+  await api("GET", "tokens/me"); // throws if the server is out of reach
+  return new Error("The upload was cut off, though the server answers. The files may be more than it accepts.");
+}
+
+/** What the earlier import had and the new one lacks, in words. Null if the new one can take its place. */
+function lostSince(earlier, { report }) {
+  if (!earlier.report) return null;
+  const files = earlier.report.files.filter((name) => !report.files.includes(name));
+  if (files.length) return files.join(", ");
+  if (earlier.report.sources && !report.sources) return "the passages";
+  return !earlier.options && earlier.report.filtered && !report.filtered ? "the filter on predicates" : null;
+}
+
+/**
+ * Deletes the imports that a ready graph replaces. Returns those that are kept because it lacks something of theirs,
+ * as `{earlier, lost}`. The server also keeps any that has audits.
+ */
+export async function dropReplaced(graph) {
+  const draft = drafts.get(graph.id) ?? {};
+  const compared = (draft.replaces ?? []).map((earlier) => ({ earlier, lost: lostSince(earlier, graph) }));
+  const kept = compared.filter(({ lost }) => lost);
+  draft.replaces = kept.map(({ earlier }) => earlier);
+  await Promise.allSettled(compared.map(({ earlier, lost }) => lost || api("DELETE", `graphs/${earlier.id}`)));
+  return kept;
 }

@@ -1,4 +1,4 @@
-// The place to drop or choose a graph's files. Of a folder, it takes the files directly inside.
+// The place to drop or choose a graph's files.
 
 import { complain } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
@@ -42,13 +42,18 @@ export function uploader() {
 
 function picker(attributes) {
   const onchange = ({ target }) => {
-    const files = [...target.files].filter((file) => file.webkitRelativePath.split("/").length <= 2);
     const name = target.files[0]?.webkitRelativePath.split("/")[0];
+    const within = (folder) =>
+      [...target.files].filter((file) => file.webkitRelativePath === `${folder}/${file.name}`);
+    const files = name ? graphFiles(within(name), within(`${name}/output`)) : [...target.files];
     target.value = "";
     send({ files, name }).catch(complain);
   };
   return h("input", { type: "file", hidden: true, onchange, ...attributes });
 }
+
+/** A folder's own files, or those of its `output` folder if GraphRAG wrote there, as in `domain/folders.py`. */
+const graphFiles = (own, output) => (output.some(({ name }) => name.endsWith("relationships.parquet")) ? output : own);
 
 async function send({ files, name }) {
   const visible = files.filter((file) => !file.name.startsWith("."));
@@ -60,10 +65,16 @@ async function dropped(transfer) {
   const entries = [...transfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
   const folders = entries.filter((entry) => entry.isDirectory);
   if (!folders.length) return { files: [...transfer.files] };
-  const inside = await Promise.all(folders.map(entriesIn));
+  const inside = await Promise.all(folders.map(graphEntries));
   const files = [...entries, ...inside.flat()].filter((entry) => entry.isFile);
   const read = (entry) => new Promise((resolve, reject) => entry.file(resolve, reject));
   return { files: await Promise.all(files.map(read)), name: folders[0].name };
+}
+
+async function graphEntries(folder) {
+  const own = await entriesIn(folder);
+  const output = own.find((entry) => entry.isDirectory && entry.name === "output");
+  return graphFiles(own, output ? await entriesIn(output) : []);
 }
 
 /** A browser lists a folder in batches, and ends with an empty one. */

@@ -1,7 +1,5 @@
 // Figures in words.
 
-export const MEASURES = { triples: "Triple accuracy", linking: "Linking accuracy" };
-
 export const count = (number) => number.toLocaleString("en");
 
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;

@@ -2,6 +2,7 @@
 
 import { complain } from "./dialogs.js";
 import { fill, h, uniqueId } from "./dom.js";
+import { capitalised } from "./format.js";
 
 /** Not `disabled`, which would take the focus from someone on a keyboard. */
 async function whileBusy(element, work, onError) {
@@ -23,6 +24,23 @@ export function button(label, action, attributes) {
 
 export const valuesOf = (element) => Object.fromEntries(new FormData(element));
 
+/**
+ * The server's message with each of the API's names, such as `budget.seconds`, replaced by its field's label.
+ * A field is found by `data-api`, or else by its name.
+ */
+export function withLabels(message, form) {
+  const label = (found, name) => {
+    const last = name.split(".").at(-1);
+    const control = form.querySelector(`[data-api="${last}"]`) ?? form.elements.namedItem(last);
+    return control?.labels?.length ? `“${control.labels[0].textContent}”` : found;
+  };
+  return message
+    .replace(/(?<=^|; )([a-z_.]+)(?=: )/g, label)
+    .replace(/(?:\ban? )?\b([a-z]+_[a-z_]+)\b/g, label)
+    .replace(/: (?:Input|String) should/g, " should")
+    .replace(/^[a-z]+(?=: )/, capitalised);
+}
+
 /** `action` gets the fields' values by name. */
 export function form(action, ...children) {
   const problem = h("p", { class: "problem", role: "alert" });
@@ -33,7 +51,7 @@ export function form(action, ...children) {
     whileBusy(
       element,
       () => action(valuesOf(element)),
-      (error) => fill(problem, error.message),
+      (error) => fill(problem, withLabels(error.message, element)),
     );
   });
   // The browser cannot point at an invalid field that is folded away.
