@@ -5,14 +5,15 @@ import sys
 from rich.text import Text
 
 from ...client import Client
-from ...domain.cards import MentionCard, Passage
+from ...domain.cards import MentionCard, Passage, TripleCard
+from ...domain.excerpts import openings, source_line, words_left
 from ...domain.inference_graphs import Verdict
+from ...domain.instructions import ASKED
 from ...helper.schemas import MentionTask, TripleTask
 from ..terminal import inert
 from .display import console, in_a_line
 
-CONTEXT = 300
-"""Characters shown on each side of what a passage marks."""
+_REST = "Here is the rest. If it gives no support either, answer again."
 
 
 def ask_all(client: Client, audit_id: str, instructions: str) -> None:
@@ -25,7 +26,7 @@ def ask_all(client: Client, audit_id: str, instructions: str) -> None:
         console.print()
         console.rule(Text(f"{estimate.answers:,} answers  {in_a_line(estimate)}", style="dim"), style="dim")
         replies, legend = _show_triple(task) if isinstance(task, TripleTask) else _show_mention(task)
-        key = _key(f"{legend}  [?] unsure  [s] skip  [u] undo  [q] quit: ", {*replies, "?", "s", "u", "q"})
+        key = _ask(task, legend, {*replies, "?", "s", "u", "q"})
         if key == "q":
             return
         if key == "s":
@@ -37,22 +38,47 @@ def ask_all(client: Client, audit_id: str, instructions: str) -> None:
             client.undo(answered.pop())
 
 
+Card = TripleCard | MentionCard
 Replies = dict[str, Verdict | MentionCard | None]
 
 
+def _ask(task: TripleTask | MentionTask, legend: str, allowed: set[str]) -> str:
+    """A claim cannot be rejected for want of support until all of its passages have been shown."""
+    cards: list[Card] = [task.triple] if isinstance(task, TripleTask) else [task.mention, *task.candidates]
+    usual = "[?] unsure  [s] skip  [u] undo  [q] quit: "
+    if left := sum(map(words_left, cards)):
+        key = _key(f"{legend}  [w] whole text ({left:,} more words)  {usual}", {*allowed, "w"})
+        rejects = key == "n" and isinstance(task, TripleTask) and task.question == "supported"
+        if key != "w" and not rejects:
+            return key
+        for passage in (passage for card in cards for passage in card.passages):
+            console.print("", _marked(passage, 0, len(passage.text)), _source(passage), sep="\n")
+        console.print()
+        if isinstance(task, TripleTask):
+            _show_claim(task)
+        if rejects:
+            console.print(_REST, style="dim")
+    return _key(f"{legend}  {usual}", allowed)
+
+
 def _show_triple(task: TripleTask) -> tuple[Replies, str]:
+    console.print(*_opening(task.triple), "", sep="\n")
+    _show_claim(task)
+    return {"y": Verdict.CORRECT, "n": Verdict.INCORRECT}, "[y] correct  [n] incorrect"
+
+
+def _show_claim(task: TripleTask) -> None:
     triple = task.triple
-    for passage in triple.passages:
-        console.print(_marked(passage), end="\n\n")
+    console.print(ASKED[task.question])
     claim = (
         (inert(triple.subject), "bold"),
         (f"  {inert(triple.predicate) or '—'}  ", "cyan"),
         (inert(triple.object), "bold"),
     )
     console.print(Text.assemble("  ", *claim))
-    if triple.description:
-        console.print(f"  {inert(triple.description)}")
-    return {"y": Verdict.CORRECT, "n": Verdict.INCORRECT}, "[y] correct  [n] incorrect"
+    statements = [f"{number}. {statement}" for number, statement in enumerate(triple.statements, 1)]
+    for line in filter(None, statements or [triple.description]):
+        console.print(f"  {inert(line)}")
 
 
 def _show_mention(task: MentionTask) -> tuple[Replies, str]:
@@ -65,20 +91,26 @@ def _show_mention(task: MentionTask) -> tuple[Replies, str]:
 
 
 def _in_context(mention: MentionCard) -> Text:
-    return Text.assemble((inert(mention.surface), "bold"), *(Text(": ") + _marked(shown) for shown in mention.passages))
+    lines = [*_opening(mention), *(Text(inert(triple)) for triple in mention.triples)]
+    return Text("\n").join([Text(inert(mention.surface), style="bold"), *lines])
 
 
-def _marked(passage: Passage) -> Text:
-    if not passage.text:
-        return Text(f"Source: {inert(passage.source)}", style="dim")
+def _opening(card: Card) -> list[Text]:
+    """The likeliest sentences, or the sources' names if they have no text."""
+    lines = [Text("• ") + _marked(passage, *place) for passage, places in openings(card) for place in places]
+    return lines or [_source(passage) for passage in card.passages]
+
+
+def _source(passage: Passage) -> Text:
+    return Text(inert(source_line(passage)), style="dim")
+
+
+def _marked(passage: Passage, start: int, end: int) -> Text:
     text = Text(inert(passage.text))
     for span in passage.spans:
-        text.stylize("bold underline", span.start, span.end)
-    if not passage.spans:
-        return text
-    start = max(0, min(span.start for span in passage.spans) - CONTEXT)
-    end = max(span.end for span in passage.spans) + CONTEXT
-    return Text.assemble("…" * (start > 0), text[start:end], "…" * (end < len(text)))
+        if span.role != "evidence":
+            text.stylize("bold underline", span.start, span.end)
+    return text[start:end]
 
 
 def _key(prompt: str, allowed: set[str]) -> str:

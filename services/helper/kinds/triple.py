@@ -2,12 +2,13 @@
 
 from ...domain.errors import UserError
 from ...domain.inference_graphs import TripleNode, Verdict
+from ...domain.instructions import stated_question
 from ..schemas import Judgement, TripleTask
 from ..state import HelperState
 
 
 def task(state: HelperState, id: str, question: TripleNode) -> TripleTask:
-    return TripleTask(id=id, triple=state.triples[question.triple])
+    return TripleTask(id=id, triple=state.triples[question.triple], question=stated_question(state.controls.plan))
 
 
 def reply(state: HelperState, question: TripleNode, judgement: Judgement) -> Verdict:

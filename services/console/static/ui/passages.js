@@ -1,6 +1,11 @@
-// A source passage with its mentions marked, scrolled to the first of them.
+// What a task rests on: first its likeliest sentences, and every passage in full one key away.
 
 import { fill, h } from "./dom.js";
+
+/** Characters. A passage up to this long is quicker to read whole than in pieces. */
+const SHORT = 500;
+
+const isEvidence = (span) => span.role === "evidence";
 
 /** Spans count Unicode code points, where JavaScript counts UTF-16 units. They may overlap. */
 function marked(text, spans) {
@@ -30,9 +35,19 @@ function centre(scroller, mark) {
   if (mark) scroller.scrollTop = mark.offsetTop + mark.offsetHeight / 2 - scroller.clientHeight / 2;
 }
 
-function passage({ source, text, spans }) {
+/** Which part of a very long source this is. */
+function partOf(part) {
+  const [start, end, length] = part.map((count) => count.toLocaleString("en"));
+  return `, characters ${start} to ${end} of ${length}`;
+}
+
+const named = ({ source, part }) =>
+  h("span", { class: "source" }, source && ["Source ", sourceName(source), part && partOf(part)]);
+
+function whole(passage) {
+  const { text, spans } = passage;
   const jumps = h("span", { class: "jumps" });
-  const caption = h("figcaption", {}, h("span", { class: "source" }, source && ["Source ", sourceName(source)]), jumps);
+  const caption = h("figcaption", {}, named(passage), jumps);
   if (!text) return h("figure", { class: "passage" }, caption);
   const quote = h("blockquote", { dir: "auto" }, marked(unwrapped(text), spans));
   const jumpTo = (role) =>
@@ -46,13 +61,70 @@ function passage({ source, text, spans }) {
     const scrolls = quote.scrollHeight > quote.clientHeight;
     if (scrolls) quote.tabIndex = 0;
     else quote.removeAttribute("tabindex");
-    const roles = [...new Set(spans.map((span) => span.role))];
+    const roles = [...new Set(spans.filter((span) => !isEvidence(span)).map((span) => span.role))];
     fill(jumps, scrolls && (roles.length ? roles.map(jumpTo) : "Not named word for word"));
-    centre(quote, quote.querySelector("mark"));
+    if (!spans.some(isEvidence)) centre(quote, quote.querySelector("mark"));
   });
   sized.observe(quote);
   return h("figure", { class: "passage" }, quote, caption);
 }
 
-export const passages = (card) =>
-  card.passages.length > 0 && h("div", { class: "passages" }, card.passages.map(passage));
+const countWords = (text) =>
+  [...new Intl.Segmenter([], { granularity: "word" }).segment(text)].filter((each) => each.isWordLike).length;
+
+const withoutEvidence = (passage) => ({ ...passage, spans: passage.spans.filter((span) => !isEvidence(span)) });
+
+/** A passage's evidence, best first, each sentence with the names in it. */
+function sentences(passage) {
+  const letters = Array.from(unwrapped(passage.text));
+  const sentence = ({ start, end }) => {
+    const names = withoutEvidence(passage).spans.filter((span) => span.start < end && start < span.end);
+    const moved = names.map((span) => ({
+      ...span,
+      start: Math.max(span.start, start) - start,
+      end: Math.min(span.end, end) - start,
+    }));
+    return h("li", { dir: "auto" }, marked(letters.slice(start, end).join(""), moved));
+  };
+  const list = h("ul", { class: "sentences" }, passage.spans.filter(isEvidence).map(sentence));
+  return h("figure", { class: "passage" }, list, h("figcaption", {}, named(passage)));
+}
+
+const opening = (passage) => (passage.text.length <= SHORT ? whole(withoutEvidence(passage)) : sentences(passage));
+
+/**
+ * The evidence of a triple or a mention. `unread()` says whether there is more that has never been shown, and
+ * `unfold()` shows it. `key` is the letter that does the same.
+ */
+export function evidence(card, key = "W") {
+  const element = h("div", { class: "passages" });
+  const best = card.passages.filter((passage) => passage.spans.some(isEvidence));
+  const short = (passage) => passage.text.length <= SHORT;
+  if (!best.length || (best.length === card.passages.length && best.every(short))) {
+    const triples = (card.triples ?? []).map((triple) => h("li", { dir: "auto" }, triple));
+    const listed = triples.length > 0 && h("ul", { class: "passage sentences" }, triples);
+    fill(element, listed, card.passages.map(withoutEvidence).map(whole));
+    return { element: element.hasChildNodes() && element, unread: () => false, unfold() {} };
+  }
+  const count = card.passages.length;
+  const words = card.passages.reduce((sum, passage) => sum + countWords(passage.text), 0).toLocaleString("en");
+  const everything = `${count > 1 ? `All ${count} passages` : "Whole passage"} (${words} words)`;
+  const shown = h("div", { class: "passages" });
+  const notice = h("span", { class: "hint", role: "status" });
+  let [open, seen] = [false, false];
+  const show = (opened) => {
+    [open, seen] = [opened, seen || opened];
+    fill(shown, open ? card.passages.map(whole) : best.map(opening));
+    fill(toggle, open ? "Likeliest sentences only" : everything).setAttribute("aria-expanded", String(open));
+    fill(notice);
+  };
+  const toggle = h("button", { type: "button", class: "quiet", "aria-keyshortcuts": key, onclick: () => show(!open) });
+  show(false);
+  const unfold = () => {
+    show(true);
+    fill(notice, "Here is the rest. If it gives no support either, answer again.");
+  };
+  return { element: fill(element, h("p", { class: "unfold" }, toggle, notice), shown), unread: () => !seen, unfold };
+}
+
+export const passages = (card) => evidence(card, null).element;
