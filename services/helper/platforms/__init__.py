@@ -1,1 +1,4 @@
-"""Ways in for people who have no invitation: panels, signed webhooks and Label Studio."""
+"""Other places where people answer tasks, a folder for each: webhooks, Label Studio, panels and workbooks.
+
+A channel connects one audit to one `Platform`. `registry.PLATFORMS` lists those that can be connected.
+"""

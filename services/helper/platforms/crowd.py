@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, field
 
-from .events import ChannelClosed, ChannelOpened, CrowdEvent, Heard, PanelClosed, PanelOpened, WorkerJoined
+from .events import ChannelClosed, ChannelOpened, CrowdEvent, WorkerReported, PanelClosed, PanelOpened, WorkerJoined, WorkerLeft
 
 
 @dataclass(slots=True)
 class Panel:
-    terms: PanelOpened
+    settings: PanelOpened
     open: bool = True
-    quotas: dict[str, int] = field(default_factory=dict)
+    workers: dict[str, WorkerJoined] = field(default_factory=dict)
+    left: dict[str, bool] = field(default_factory=dict)
+    """The workers whose visit has ended, and whether they completed it."""
 
 
 class Crowd:
@@ -18,7 +20,7 @@ class Crowd:
         self.panel_of: dict[str, Panel] = {}
         """The panel that each worker joined last."""
         self.channels: dict[str, ChannelOpened] = {}
-        self.heard: dict[int, dict[str, str]] = {}
+        self.reported: dict[int, dict[str, str]] = {}
         """The version of the latest report, by task and then by annotator."""
 
     def apply(self, event: CrowdEvent) -> None:
@@ -29,18 +31,24 @@ class Crowd:
                 self.panels[event.code].open = False
             case WorkerJoined():
                 panel = self.panel_of[event.annotator] = self.panels[event.code]
-                panel.quotas[event.annotator] = event.quota
+                panel.workers[event.annotator] = event
+            case WorkerLeft():
+                self.panels[event.code].left[event.annotator] = event.completed
             case ChannelOpened():
                 self.channels[event.id] = event
             case ChannelClosed():
                 del self.channels[event.id]
-            case Heard():
-                self.heard.setdefault(event.task, {})[event.annotator] = event.version
+            case WorkerReported():
+                self.reported.setdefault(event.task, {})[event.annotator] = event.version
 
     def quota_met(self, annotator: str, answers: int) -> bool:
+        """Whether this is a panel's worker who owes no more answers."""
         panel = self.panel_of.get(annotator)
-        return panel is not None and answers >= panel.quotas[annotator]
+        return panel is not None and (annotator in panel.left or answers >= panel.workers[annotator].quota)
 
     def completion_url(self, annotator: str) -> str | None:
+        """Where to send a panel's worker whose visit has ended."""
         panel = self.panel_of.get(annotator)
-        return panel.terms.completion_url if panel else None
+        if panel is None or annotator not in panel.left:
+            return None
+        return panel.settings.completion_url if panel.left[annotator] else panel.settings.screen_out_url

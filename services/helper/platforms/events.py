@@ -12,6 +12,8 @@ class PanelOpened(Event):
     tasks: int
     max_workers: int
     completion_url: str
+    screen_out_url: str | None = None
+    wait_seconds: float = 30
 
 
 class PanelClosed(Event):
@@ -25,6 +27,17 @@ class WorkerJoined(Event):
     annotator: str
     quota: int
     """How many answers they will have given when they are done, counting those for earlier panels."""
+    at: float = 0
+
+
+class WorkerLeft(Event):
+    """A worker's visit ended, and they were sent back to the panel."""
+
+    topic: Literal["panel.left"] = "panel.left"
+    code: str
+    annotator: str
+    completed: bool
+    """They gave at least one answer, and so were given the completion URL."""
 
 
 class ChannelOpened(Event):
@@ -41,8 +54,8 @@ class ChannelClosed(Event):
     id: str
 
 
-class Heard(Event):
-    """A channel's latest word on what one worker did with one task."""
+class WorkerReported(Event):
+    """A platform reported what one worker did with one task. A later version replaces it."""
 
     topic: Literal["channel.heard"] = "channel.heard"
     task: int
@@ -50,4 +63,4 @@ class Heard(Event):
     version: str
 
 
-CrowdEvent = PanelOpened | PanelClosed | WorkerJoined | ChannelOpened | ChannelClosed | Heard
+CrowdEvent = PanelOpened | PanelClosed | WorkerJoined | WorkerLeft | ChannelOpened | ChannelClosed | WorkerReported

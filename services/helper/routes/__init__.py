@@ -1,5 +1,8 @@
 """`/v1/tasks`, `/v1/work`, `/v1/panels`, `/v1/channels` and `/v1/hooks`."""
 
-from . import channels, hooks, panels, tasks, work
+from ..platforms.label_studio import routes as label_studio
+from ..platforms.panel import routes as panel
+from ..platforms.webhook import routes as webhook
+from . import channels, tasks, work
 
-ROUTERS = [tasks.router, work.router, panels.router, channels.router, hooks.router]
+ROUTERS = [tasks.router, work.router, panel.router, channels.router, webhook.router, label_studio.router]

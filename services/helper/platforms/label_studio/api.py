@@ -1,21 +1,28 @@
 """The few calls of Label Studio's API that are needed. No error repeats a reply's body, which may hold a token."""
 
+import asyncio
 import json
 import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from http import HTTPStatus
 from itertools import count
 from typing import Any, TypeVar
 
 import httpx
 from pydantic import BaseModel, Field, RootModel, ValidationError
 
+from ....common.http.retry_after import seconds_asked
 from ....common.http.targets import guarded_client
 from ....common.settings import Settings
 from ....domain.errors import UserError
 
 REQUEST_SECONDS = 30
 PAGE = 100
+RATE_LIMIT_SECONDS = 1.0
+"""The hosted edition takes one import a second. This is the pause after a 429 that asks for none."""
+RATE_LIMIT_TRIES = 5
+IMPORT_POLL_SECONDS = 0.5
 
 Json = dict[str, Any]
 M = TypeVar("M", bound=BaseModel)
@@ -25,6 +32,7 @@ _UNANSWERED = {"filter": "filter:tasks:total_annotations", "operator": "equal", 
 _HINTS = {
     401: " It refused the token. Legacy tokens are off by default: use a personal access token.",
     403: " The token's user may not do this.",
+    429: " It limits how often it may be called.",
     404: " Check its address and the project's number.",
 }
 
@@ -65,16 +73,16 @@ class RemoteTask(BaseModel):
         return not all(annotation.was_cancelled for annotation in self.annotations)
 
 
-class Made(BaseModel):
+class Created(BaseModel):
     id: int
 
 
-class Project(Made):
+class Project(Created):
     task_number: int | None = None
     parsed_label_config: Json | None = None
 
 
-class _User(Made):
+class _User(Created):
     email: str = ""
 
 
@@ -83,15 +91,28 @@ class _Page(BaseModel):
     tasks: list[RemoteTask]
 
 
-class _Imported(BaseModel):
+class Imported(BaseModel):
+    """The community edition's reply to an import."""
+
     task_ids: list[int]
+
+
+class ImportStarted(BaseModel):
+    """The reply of the Enterprise and hosted editions, which import in the background."""
+
+    id: int = Field(alias="import")
+
+
+class _ImportStatus(BaseModel):
+    status: str
+    task_ids: list[int] | None = None
 
 
 class _Access(BaseModel):
     access: str = Field(pattern=r"^[!-~]+$")
 
 
-class Studio:
+class StudioClient:
     def __init__(self, client: httpx.AsyncClient) -> None:
         self._client = client
 
@@ -110,9 +131,22 @@ class Studio:
                 break
         return found
 
-    async def add(self, project: int, tasks: list[Json]) -> list[int]:
+    async def add(self, project: int, tasks: list[Json]) -> Imported | ImportStarted:
         path, params = f"api/projects/{project}/import", {"return_task_ids": "true"}
-        return (await self.call(_Imported, "POST", path, params=params, json=tasks)).task_ids
+        return (await self.call(RootModel[Imported | ImportStarted], "POST", path, params=params, json=tasks)).root
+
+    async def wait_for_import(self, project: int, import_id: int) -> list[int] | None:
+        """The ids of its tasks, or None if it failed or Label Studio has forgotten it."""
+        while True:
+            try:
+                found = await self.call(_ImportStatus, "GET", f"api/projects/{project}/imports/{import_id}/")
+            except StudioError as error:
+                if error.status != HTTPStatus.NOT_FOUND:
+                    raise
+                return None
+            if found.status in ("completed", "failed"):
+                return (found.task_ids or []) if found.status == "completed" else None
+            await asyncio.sleep(IMPORT_POLL_SECONDS)
 
     async def reopen(self, task: int) -> None:
         await self.request("PATCH", f"api/tasks/{task}/", json={"is_labeled": False})
@@ -137,7 +171,7 @@ class Studio:
 
     async def request(self, method: str, path: str, **arguments: Any) -> httpx.Response:
         try:
-            reply = await self._client.request(method, path, **arguments)
+            reply = await self._send_within_rate_limit(method, path, arguments)
         except (httpx.HTTPError, httpx.InvalidURL) as failure:
             raise StudioError(f"Label Studio did not reply to {method} /{path}: {type(failure).__name__}.") from None
         if not reply.is_success:
@@ -146,13 +180,22 @@ class Studio:
             raise StudioError(f"Label Studio replied {status} to {method} /{path}.{hint}", status)
         return reply
 
+    async def _send_within_rate_limit(self, method: str, path: str, arguments: dict[str, Any]) -> httpx.Response:
+        """A request that got 429 was not acted on, so it is safe to send again."""
+        for _ in range(RATE_LIMIT_TRIES):
+            reply = await self._client.request(method, path, **arguments)
+            if reply.status_code != HTTPStatus.TOO_MANY_REQUESTS:
+                break
+            await asyncio.sleep(min(seconds_asked(reply.headers) or RATE_LIMIT_SECONDS, REQUEST_SECONDS))
+        return reply
+
 
 @asynccontextmanager
-async def signed_in(settings: Settings, url: str, token: str) -> AsyncIterator[Studio]:
+async def signed_in(settings: Settings, url: str, token: str) -> AsyncIterator[StudioClient]:
     """A personal token is a JWT, which is traded for one that lasts five minutes. A legacy token is sent as it is."""
     async with await guarded_client(settings, REQUEST_SECONDS) as client:
         client.base_url = url
-        studio = Studio(client)
+        studio = StudioClient(client)
         if token.count(".") == 2:
             traded = await studio.call(_Access, "POST", "api/token/refresh/", json={"refresh": token})
             client.headers["authorization"] = f"Bearer {traded.access}"

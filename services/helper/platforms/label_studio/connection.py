@@ -10,8 +10,8 @@ from ....common.settings import Settings
 from ....domain.errors import Conflict
 from ....domain.messages import Controls
 from ..channel import Channel
-from ..schemas import ProjectView, StudioOptions
-from .api import Made, Project, Studio, StudioError, signed_in
+from .schemas import ProjectView, StudioOptions
+from .api import Created, Project, StudioClient, StudioError, signed_in
 from .layout import CONFIG, CONTROL
 
 SECRET_HEADER = "x-kgaudit-secret"
@@ -19,8 +19,8 @@ NEW_ANSWER = "ANNOTATION_CREATED"
 _TITLE_LENGTH = 50
 
 
-class Link(BaseModel):
-    """Stored as JSON, so a field may be added, with a default, but never changed."""
+class Connection(BaseModel):
+    """How to reach a project. Stored as JSON, so a field may be added, with a default, but never changed."""
 
     url: str
     token: str = Field(repr=False)
@@ -28,32 +28,34 @@ class Link(BaseModel):
     webhook: int | None
     queue: int
     poll_seconds: float
+    running_import: int | None = None
+    """An import that was started and has not been seen to end."""
 
 
-async def connect(settings: Settings, options: StudioOptions, channel: Channel, controls: Controls) -> Link:
+async def connect(settings: Settings, options: StudioOptions, channel: Channel, controls: Controls) -> Connection:
     url, token = str(options.url).rstrip("/"), options.token.get_secret_value()
     async with signed_in(settings, url, token) as studio:
         project = await _prepare(studio, options.project, controls)
         webhook = (
             await _subscribe(studio, project, str(options.callback_url), channel) if options.callback_url else None
         )
-    return Link(
+    return Connection(
         url=url, token=token, project=project, webhook=webhook, queue=options.queue, poll_seconds=options.poll_seconds
     )
 
 
 def describe_project(row: Row[*tuple[Any, ...]]) -> ProjectView:
-    link = Link.model_validate_json(row.link)
+    connection = Connection.model_validate_json(row.link)
     return ProjectView(
-        url=f"{link.url}/projects/{link.project}/data",
-        project=link.project,
-        webhooks=link.webhook is not None,
+        url=f"{connection.url}/projects/{connection.project}/data",
+        project=connection.project,
+        webhooks=connection.webhook is not None,
         synced_at=row.synced_at,
         error=row.error,
     )
 
 
-async def _prepare(studio: Studio, project: int | None, controls: Controls) -> int:
+async def _prepare(studio: StudioClient, project: int | None, controls: Controls) -> int:
     settings = {
         "label_config": CONFIG,
         "maximum_annotations": 1,
@@ -67,7 +69,7 @@ async def _prepare(studio: Studio, project: int | None, controls: Controls) -> i
         settings |= {"expert_instruction": as_html, "show_instruction": True}
     if project is None:
         title = f"kgaudit: {controls.name}"[:_TITLE_LENGTH]
-        return (await studio.call(Made, "POST", "api/projects/", json=settings | {"title": title})).id
+        return (await studio.call(Created, "POST", "api/projects/", json=settings | {"title": title})).id
     found = await studio.call(Project, "GET", f"api/projects/{project}/")
     if found.task_number and CONTROL not in (found.parsed_label_config or {}):
         raise Conflict(f"Project {project} holds other work, which needs its labelling config. Use an empty project.")
@@ -75,7 +77,7 @@ async def _prepare(studio: Studio, project: int | None, controls: Controls) -> i
     return project
 
 
-async def _subscribe(studio: Studio, project: int, server: str, channel: Channel) -> int | None:
+async def _subscribe(studio: StudioClient, project: int, server: str, channel: Channel) -> int | None:
     """None if Label Studio refuses the address, as by default it does a private one."""
     webhook = {
         "project": project,
@@ -86,7 +88,7 @@ async def _subscribe(studio: Studio, project: int, server: str, channel: Channel
         "actions": [NEW_ANSWER, "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED"],
     }
     try:
-        return (await studio.call(Made, "POST", "api/webhooks/", json=webhook)).id
+        return (await studio.call(Created, "POST", "api/webhooks/", json=webhook)).id
     except StudioError as error:
         if error.status not in (400, 403):
             raise

@@ -20,11 +20,11 @@ from ....common.runtime import Runtime
 from ....domain.errors import Conflict, NotFound, UserError
 from ....domain.messages import AuditChanged, EstimateUpdated, IgIssued
 from ...state import HelperState
-from ..channel import Channel, Clerks
+from ..channel import Channel, OpenTurn
 from ..tables import channels, projects
-from .api import RemoteTask, Studio, signed_in
-from .connection import NEW_ANSWER, Link
-from .reconciliation import Copies, Orders, bar, copies_of, plan_queue, take_answers
+from .api import Imported, RemoteTask, StudioClient, StudioError, signed_in
+from .connection import NEW_ANSWER, Connection
+from .reconciliation import Copies, NewTask, exclusion, copies_of, plan_queue, take_answers
 
 SWEEP_SECONDS = 1.0
 REST_SECONDS = 0.1
@@ -43,7 +43,7 @@ log = logging.getLogger(__name__)
 
 
 class Claim(NamedTuple):
-    link: Link
+    connection: Connection
     watched: list[int] | None
     """The tasks to read. None means all."""
     synced_at: float
@@ -51,10 +51,10 @@ class Claim(NamedTuple):
 
 
 class Poller:
-    def __init__(self, runtime: Runtime, actions: Clerks) -> None:
+    def __init__(self, runtime: Runtime, open_turn: OpenTurn) -> None:
         self._runtime = runtime
         self._database = runtime.database
-        self._clerk = actions
+        self._open_turn = open_turn
         self._visiting: set[str] = set()
 
     async def start(self) -> None:
@@ -88,18 +88,20 @@ class Poller:
             if time.monotonic() > patience:
                 raise Conflict("The project is being read. Try again in a moment.")
             await asyncio.sleep(REST_SECONDS / 2)
-        link = claim.link
+        connection = claim.connection
         with suppress(UserError, TimeoutError):
             async with (
                 asyncio.timeout(ROUND_SECONDS),
-                signed_in(self._runtime.settings, link.url, link.token) as studio,
+                signed_in(self._runtime.settings, connection.url, connection.token) as studio,
             ):
-                copies = await self._take(channel, await studio.tasks(link.project, None), complete=True)
+                if connection.running_import is not None:
+                    await studio.wait_for_import(connection.project, connection.running_import)
+                copies = await self._take(channel, await studio.tasks(connection.project, None), complete=True)
                 queue = [remote.id for same in copies.values() for remote in same if not remote.answered]
-                await studio.remove_unanswered(link.project, queue)
-                await self._take(channel, await studio.tasks(link.project, queue), complete=False)
-                if link.webhook is not None:
-                    await studio.request("DELETE", f"api/webhooks/{link.webhook}/")
+                await studio.remove_unanswered(connection.project, queue)
+                await self._take(channel, await studio.tasks(connection.project, queue), complete=False)
+                if connection.webhook is not None:
+                    await studio.request("DELETE", f"api/webhooks/{connection.webhook}/")
 
     def _wake(self, channel: Channel) -> None:
         if channel.id not in self._visiting:
@@ -117,7 +119,7 @@ class Poller:
                 except NotFound:
                     raise
                 except (UserError, TimeoutError) as failure:
-                    outcome = _setback(claim, str(failure) or "Label Studio took too long.")
+                    outcome = _after_failure(claim, str(failure) or "Label Studio took too long.")
                 finally:
                     ours = _update(channel).where(projects.c.claimed_until == claim.until)
                     await self._database.write(ours.values(claimed_until=0, **outcome))
@@ -131,32 +133,71 @@ class Poller:
             row = (await connection.execute(free)).first()
             if row is None or (due_only and row.due_at > now):
                 return None
-            link, until, survey = Link.model_validate_json(row.link), now + CLAIM_SECONDS, row.survey_at <= now
-            due = {"due_at": now + link.poll_seconds, "survey_at": now if survey else row.survey_at}
+            connection, until, survey = Connection.model_validate_json(row.link), now + CLAIM_SECONDS, row.survey_at <= now
+            due = {"due_at": now + connection.poll_seconds, "survey_at": now if survey else row.survey_at}
             await connection.execute(_update(channel).values(claimed_until=until, watched=None, **due))
-        return Claim(link, None if survey or not row.watched else json.loads(row.watched), row.synced_at or now, until)
+        return Claim(connection, None if survey or not row.watched else json.loads(row.watched), row.synced_at or now, until)
 
     async def _round(self, channel: Channel, claim: Claim) -> dict[str, Any]:
-        link, survey, began = claim.link, claim.watched is None, time.time()
-        async with signed_in(self._runtime.settings, link.url, link.token) as studio:
-            found = await studio.tasks(link.project, claim.watched)
+        connection, survey, began = claim.connection, claim.watched is None, time.time()
+        async with signed_in(self._runtime.settings, connection.url, connection.token) as studio:
+            if connection.running_import is not None:
+                await self._finish_import(studio, channel, connection, connection.running_import)
+            found = await studio.tasks(connection.project, claim.watched)
             reading = time.time() - began
             copies = await self._take(channel, found, survey)
-            async with self._clerk(channel.audit_id) as actions:
+            async with self._open_turn(channel.audit_id) as actions:
                 channel.check_open(actions.state)
-                orders = await plan_queue(actions, channel, copies, link.queue)
-                pause = _pause(actions.state, link)
-            added = await _carry_out(studio, link.project, orders)
+                changes = await plan_queue(actions, channel, copies, connection.queue)
+                pause = _pause(actions.state, connection)
+            added = await self._add(studio, channel, connection, changes.add) if changes.add else []
+            await studio.remove_unanswered(connection.project, changes.remove)
+            for task_id in changes.reopen:
+                await studio.reopen(task_id)
         now = time.time()
-        outcome: dict[str, Any] = {"watched": json.dumps(orders.unanswered + added), "synced_at": now, "error": None}
+        outcome: dict[str, Any] = {"watched": json.dumps(changes.unanswered + added), "synced_at": now, "error": None}
         outcome["due_at"] = _unless_news(projects.c.due_at, now + pause)
         if survey:
-            next_survey = now + max(POLLS_A_SURVEY * link.poll_seconds, 10 * reading)
+            next_survey = now + max(POLLS_A_SURVEY * connection.poll_seconds, 10 * reading)
             outcome["survey_at"] = _unless_news(projects.c.survey_at, next_survey)
         return outcome
 
+    async def _add(
+        self, studio: StudioClient, channel: Channel, connection: Connection, new_tasks: list[NewTask]
+    ) -> list[int]:
+        """Returns their ids. A task that comes with exclusions starts out closed, and is then opened."""
+        users = await studio.user_ids() if any(new.excluded for new in new_tasks) else {}
+        tasks = [
+            {"data": new.data, "annotations": [exclusion(users[name]) for name in new.excluded if name in users]}
+            for new in new_tasks
+        ]
+        reply = await studio.add(connection.project, tasks)
+        if isinstance(reply, Imported):
+            added: list[int] | None = reply.task_ids
+        else:
+            await self._note_import(channel, connection, reply.id)
+            added = await self._finish_import(studio, channel, connection, reply.id)
+        if added is None or len(added) != len(tasks):
+            raise StudioError("Label Studio did not import every task. The rest are sent again.")
+        for task_id, task in zip(added, tasks, strict=True):
+            if task["annotations"]:
+                await studio.reopen(task_id)
+        return added
+
+    async def _finish_import(
+        self, studio: StudioClient, channel: Channel, connection: Connection, import_id: int
+    ) -> list[int] | None:
+        added = await studio.wait_for_import(connection.project, import_id)
+        await self._note_import(channel, connection, None)
+        return added
+
+    async def _note_import(self, channel: Channel, connection: Connection, import_id: int | None) -> None:
+        """Stored, so that a round which is cut short is not followed by a second push of the same tasks."""
+        noted = connection.model_copy(update={"running_import": import_id})
+        await self._database.write(_update(channel).values(link=noted.model_dump_json()))
+
     async def _take(self, channel: Channel, found: list[RemoteTask], complete: bool) -> Copies:
-        async with self._clerk(channel.audit_id) as actions:
+        async with self._open_turn(channel.audit_id) as actions:
             channel.check_open(actions.state)
             copies = copies_of(actions.state, channel, found)
             for task, same in copies.items():
@@ -165,34 +206,16 @@ class Poller:
         return copies
 
 
-async def _carry_out(studio: Studio, project: int, orders: Orders) -> list[int]:
-    """Returns the ids of the new tasks. One that comes with bars starts out closed, and is then opened."""
-    added: list[int] = []
-    reopen = list(orders.reopen)
-    if orders.add:
-        users = await studio.user_ids() if any(missing.excluded for missing in orders.add) else {}
-        tasks = [
-            {"data": missing.data, "annotations": [bar(users[name]) for name in missing.excluded if name in users]}
-            for missing in orders.add
-        ]
-        added = await studio.add(project, tasks)
-        reopen += [id for id, task in zip(added, tasks, strict=True) if task["annotations"]]
-    await studio.remove_unanswered(project, orders.remove)
-    for task_id in reopen:
-        await studio.reopen(task_id)
-    return added
-
-
-def _pause(state: HelperState, link: Link) -> float:
+def _pause(state: HelperState, connection: Connection) -> float:
     """After the end, corrections grow rare, and so do the rounds."""
     idle = time.time() - state.leases.tasks[-1].at if state.status == "finished" and state.leases.tasks else 0
-    return max(link.poll_seconds, min(idle / 10, LONGEST_PAUSE))
+    return max(connection.poll_seconds, min(idle / 10, LONGEST_PAUSE))
 
 
-def _setback(claim: Claim, error: str) -> dict[str, Any]:
+def _after_failure(claim: Claim, error: str) -> dict[str, Any]:
     log.warning("%s", error)
     now = time.time()
-    pause = max(claim.link.poll_seconds, min((now - claim.synced_at) / 4, LONGEST_PAUSE_AFTER_FAILURE))
+    pause = max(claim.connection.poll_seconds, min((now - claim.synced_at) / 4, LONGEST_PAUSE_AFTER_FAILURE))
     return {"error": error, "due_at": now + pause}
 
 

@@ -21,14 +21,14 @@ Copies = dict[int, list[RemoteTask]]
 """A channel's tasks in the project, by their number in the audit. A push that timed out can leave a second copy."""
 
 
-class Missing(NamedTuple):
+class NewTask(NamedTuple):
     data: Json
     excluded: list[str]
 
 
 @dataclass
-class Orders:
-    add: list[Missing]
+class QueueChanges:
+    add: list[NewTask]
     remove: list[int]
     reopen: list[int]
     unanswered: list[int]
@@ -48,18 +48,18 @@ def take_answers(actions: Actions, channel: Channel, task: int, copies: list[Rem
     shown = as_task(state, state.leases.tasks[task])
     latest: dict[str, tuple[str, Judgement | None]] = {}
     if complete:
-        latest = dict.fromkeys(channel.workers_heard(state, task), ("deleted", None))
-    annotations = [(a, judgement(shown, a)) for remote in copies for a in remote.annotations if not _is_bar(a)]
+        latest = dict.fromkeys(channel.workers_reported(state, task), ("deleted", None))
+    annotations = [(a, judgement(shown, state.controls, a)) for remote in copies for a in remote.annotations if not _is_exclusion(a)]
     for annotation, said in sorted(annotations, key=lambda pair: (pair[1] is not None, pair[0].updated_at)):
         latest[annotation.author] = f"{annotation.id} {annotation.updated_at}", said
     for worker, (version, said) in latest.items():
         if version != channel.version(state, task, worker):
-            channel.hear(actions, task, worker, version, said)
+            channel.record_report(actions, task, worker, version, said)
     if annotations and task in state.leases.out:
         actions.skip(task)
 
 
-async def plan_queue(actions: Actions, channel: Channel, copies: Copies, queue: int) -> Orders:
+async def plan_queue(actions: Actions, channel: Channel, copies: Copies, queue: int) -> QueueChanges:
     """Tasks that have expired are left to other annotators for one round, lest an idle project keep them for ever."""
     state = actions.state
     expired = any(lease.until <= actions.now for lease in channel.held(state))
@@ -67,9 +67,9 @@ async def plan_queue(actions: Actions, channel: Channel, copies: Copies, queue: 
     held = await channel.top_up(actions, size)
     wanted = {copies[lease.task][0].id for lease in held if lease.task in copies}
     unanswered = [remote for same in copies.values() for remote in same if not remote.answered]
-    return Orders(
+    return QueueChanges(
         add=[
-            Missing(task_data(as_task(state, lease)), channel.excluded(state, lease))
+            NewTask(task_data(as_task(state, lease), state.controls), channel.excluded(state, lease))
             for lease in held
             if lease.task not in copies
         ],
@@ -79,10 +79,10 @@ async def plan_queue(actions: Actions, channel: Channel, copies: Copies, queue: 
     )
 
 
-def bar(user: int) -> Json:
+def exclusion(user: int) -> Json:
     """Label Studio offers no one a task that they have skipped, so a skip in their name keeps a worker from it."""
     return {"id": user, "completed_by": user, "was_cancelled": True, "ground_truth": False, "result": []}
 
 
-def _is_bar(annotation: Annotation) -> bool:
+def _is_exclusion(annotation: Annotation) -> bool:
     return annotation.was_cancelled and annotation.import_id is not None

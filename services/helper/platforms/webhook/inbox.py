@@ -9,13 +9,13 @@ from typing import get_args
 from pydantic import TypeAdapter
 from sqlalchemy import bindparam, exc, select
 
-from ...common.db.database import Database
-from ...common.ids import unknown
-from ...domain.errors import UserError
-from ..actions import Actions
-from .channel import Channel
+from ....common.db.database import Database
+from ....common.ids import unknown
+from ....domain.errors import UserError
+from ...actions import Actions
+from ..channel import Channel
 from .schemas import AnswerReport, NoAnswerReport, Report
-from .tables import channels, reports
+from ..tables import channels, reports
 
 REJECTIONS_KEPT = 100
 
@@ -67,4 +67,4 @@ def _act(actions: Actions, channel: Channel, report: Report) -> None:
     content = (judgement.verdict or judgement.same_as) if judgement else None
     version = f"{report.timestamp.timestamp():020.6f} {_AT_ONE_MOMENT.index(report.type)} {content or ''}"
     if version > channel.version(actions.state, task, worker):
-        channel.hear(actions, task, worker, version, judgement)
+        channel.record_report(actions, task, worker, version, judgement)
