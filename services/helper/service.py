@@ -17,6 +17,7 @@ from ..domain.messages import BY_TOPIC, EstimateUpdated, IgIssued
 from .actions import Actions
 from .dispatch import Applicant
 from .events import Answered, HelperEvent, Leased
+from .platforms.panel.visits import end_visit_if_due
 from .platforms.registry import Channels
 from .schemas import NextTask
 from .search.speculation import Speculator
@@ -67,7 +68,9 @@ class Helper:
         await asyncio.shield(self._compiling)
         while True:
             async with self.actions(audit_id) as actions:
-                reply = as_next_task(actions.state, applicant.name, actions.lease(applicant))
+                if not (lease := actions.lease(applicant)):
+                    end_visit_if_due(actions, applicant.name)
+                reply = as_next_task(actions.state, applicant.name, lease)
             waited = time.monotonic() - began
             if reply.status != "wait" or reply.paused or waited >= LINGER_SECONDS:
                 TASK_WAIT.labels(reply.status).observe(waited)

@@ -1,6 +1,7 @@
 import pytest
 
 from kgaudit.collector.webhooks import sender as courier
+from kgaudit.helper.platforms.label_studio import api as studio_api
 from kgaudit.helper.platforms.label_studio import poller
 from tests.crowd import mock_studio
 from tests.crowd.outside import listening
@@ -15,6 +16,8 @@ def quick_sweeps():
         patch.setattr(courier, "FIRST_PAUSE", 0.05)
         patch.setattr(poller, "SWEEP_SECONDS", 0.05)
         patch.setattr(poller, "REST_SECONDS", 0.01)
+        patch.setattr(studio_api, "IMPORT_POLL_SECONDS", 0.02)
+        patch.setattr(studio_api, "RATE_LIMIT_SECONDS", 0.05)
         yield
 
 

@@ -33,6 +33,11 @@ class MockStudio:
         self.loses_replies = 0
         """How many imports are to succeed and then reply 504."""
         self.imported = []
+        self.hosted = False
+        """As the Enterprise and hosted editions: imports run in the background, and every other one gets 429."""
+        self.import_script = []
+        """What the next polls of an import reply, before one completes it: a status, or an HTTP error."""
+        self._imports, self._import_calls = {}, count()
         self._numbers = count(1)
         self.app = FastAPI()
         self.app.post("/api/token/refresh/")(self.refresh)
@@ -43,6 +48,7 @@ class MockStudio:
             ("GET", "/projects/{id}/", self.get_project),
             ("PATCH", "/projects/{id}/", self.change_project),
             ("POST", "/projects/{id}/import", self.import_tasks),
+            ("GET", "/projects/{id}/imports/{number}/", self.import_status),
             ("GET", "/projects/{id}/next/", self.next_task),
             ("GET", "/tasks/", self.list_tasks),
             ("PATCH", "/tasks/{id}/", self.change_task),
@@ -78,6 +84,27 @@ class MockStudio:
         self.projects[id] |= body
 
     async def import_tasks(self, id: int, body: Annotated[list[dict], Body()]):
+        if not self.hosted:
+            return self._import(id, body)
+        if next(self._import_calls) % 2 == 0:
+            raise HTTPException(429)
+        self._imports[number := next(self._numbers)] = {"status": "created", "body": body}
+        return {"import": number}
+
+    async def import_status(self, id: int, number: int):
+        job = self._imports[number]
+        if job["status"] not in ("completed", "failed"):
+            if isinstance(step := self.import_script.pop(0) if self.import_script else "completed", int):
+                raise HTTPException(step)
+            job["status"] = step
+            job["task_ids"] = self._import(id, job["body"])["task_ids"] if step == "completed" else []
+        return {"id": number, "status": job["status"], "task_ids": job["task_ids"]}
+
+    def pushes(self, task_id):
+        """How many of the imports that were accepted held this task."""
+        return sum(task["data"]["kgaudit_task"] == task_id for job in self._imports.values() for task in job["body"])
+
+    def _import(self, id, body):
         """The highest id is used again once it is free, and a task that comes with a skip counts as labelled."""
         emails, ids = {number: email for email, number in USERS.items()}, []
         for task in body:

@@ -8,6 +8,7 @@ from kgaudit.cli.main import app
 from kgaudit.domain.cards import MentionCard, Passage, Span
 from kgaudit.helper.platforms.label_studio import api as studio_api
 from kgaudit.helper.platforms.label_studio.layout import task_data
+from kgaudit.helper.platforms.label_studio.platform import LabelStudio
 from kgaudit.helper.schemas import MentionTask
 from tests.crowd.outside import votes
 from tests.crowd.real_studio import real_studio
@@ -207,6 +208,32 @@ async def test_a_push_whose_reply_is_lost_is_not_repeated(local, mock, audit_id)
     assert len(mock.mock.imported) == len(set(mock.mock.imported))
 
 
+@pytest.mark.parametrize(
+    ("script", "pushes"),
+    [(["created", "in_progress"], 1), (["in_progress", 429, 502, "in_progress"], 1), (["failed"], 2)],
+)
+async def test_the_hosted_edition_gets_each_task_once(local, mock, audit_id, monkeypatch, script, pushes):
+    monkeypatch.setattr(mock.mock, "hosted", True)
+    monkeypatch.setattr(mock.mock, "import_script", list(script))
+    project = await mock.connect(local, audit_id, terms={}, queue=1)
+    first = await project.next(ANA)
+    await project.submit(first, "Correct", ANA)
+    await project.queue_when(lambda queue: len(queue) >= 2 and not any(remote["is_labeled"] for remote in queue))
+    assert await project.triple(await project.next(BEN)) == await project.triple(first)
+    assert mock.mock.pushes(*ids([first])) == pushes
+    assert len(everything := ids(await project.tasks())) == len(set(everything))
+    await local.until(f"/v1/channels/{project.channel['id']}", lambda channel: not channel["label_studio"]["error"])
+
+
+async def test_an_audit_whose_tasks_it_cannot_show_is_refused(local, mock, monkeypatch):
+    monkeypatch.setattr(LabelStudio, "measures", ("triples",))
+    link, projects = {"url": mock.url, "token": mock.personal_token}, len(mock.mock.projects)
+    audit_id = await local.audit(local.example, measure="both")
+    reply = await local.post("/v1/channels", json={"audit_id": audit_id, "label_studio": link})
+    assert (reply.status_code, len(mock.mock.projects)) == (409, projects)
+    assert "cannot show the tasks that measure linking" in reply.json()["detail"]
+
+
 async def test_an_idle_project_gives_its_tasks_up(local, mock, audit_id):
     project = await mock.connect(local, audit_id, terms={"lease_seconds": 0.2}, poll_seconds=0.5)
     first = await project.triple(await project.next())
@@ -214,10 +241,11 @@ async def test_an_idle_project_gives_its_tasks_up(local, mock, audit_id):
     assert (await local.task(audit_id))["triple"]["id"] == first
 
 
-def test_users_text_is_only_in_the_fields_that_show_text():
+async def test_users_text_is_only_in_the_fields_that_show_text(local, audit_id):
     odd = "<img src=x> $question"
     passage = Passage("doc", f"😀 {odd} left.", (Span(2, 2 + len(odd), "mention"),))
     card = MentionCard(odd, odd, odd, (passage,))
-    data = task_data(MentionTask(id="9b2e6d0c41f7a385-1", mention=card, candidates=[card]))
+    async with local.app.state.helper.actions(audit_id) as actions:
+        data = task_data(MentionTask(id="9b2e6d0c41f7a385-1", mention=card, candidates=[card]), actions.state.controls)
     assert [field for field, value in data.items() if odd in str(value)] == ["subject", "evidence"]
     assert f"😀 ⟦{odd}⟧ left. [doc]" in data["evidence"]

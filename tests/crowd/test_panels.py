@@ -1,10 +1,13 @@
 import asyncio
 
+import httpx
 import pytest
 
-from tests.harness import all_correct
+from tests.crowd.outside import votes
+from tests.harness import Api, all_correct, plain_graph
 
 DONE = "https://panel.example/done?cc=SECRET7"
+SCREENED = "https://panel.example/done?cc=NOWORK"
 
 
 async def open_panel(api, audit_id, **terms):
@@ -30,6 +33,12 @@ async def status(api, worker):
     return await api.next(worker["audit_id"], None, worker["token"])
 
 
+async def outcomes(api, audit_id):
+    """Who completed, and who was screened out, of the audit's panels."""
+    panels = await api.call("GET", "/v1/panels", audit_id=audit_id)
+    return tuple([worker for panel in panels for worker in panel[way]] for way in ("completed", "screened_out"))
+
+
 async def test_the_completion_url_comes_after_the_set_number_of_tasks_and_not_before(api, plain_id):
     audit_id = await api.audit(plain_id)
     panel = await open_panel(api, audit_id)
@@ -45,12 +54,66 @@ async def test_the_completion_url_comes_after_the_set_number_of_tasks_and_not_be
     assert (await api.next(audit_id))["status"] == "task"
 
 
-async def test_a_worker_who_arrives_after_the_end_gets_the_completion_url(api, plain_id):
+async def test_a_whole_visit_from_the_link_to_the_completion_url(api, plain_id):
+    """With the calls that the page makes, and no token but the one that it is given."""
+    audit_id = await api.audit(plain_id, instructions="Judge by the text.")
+    link = (await open_panel(api, audit_id))["link"] + "&PROLIFIC_PID=5f3c9a1e7b&STUDY_ID=s1&SESSION_ID=x9"
+    query = dict(httpx.URL(link).params)
+    async with Api(api.base_url) as browser:
+        del browser.headers["Authorization"]
+        assert "text/html" in (await browser.get(link)).headers["content-type"]
+        load = "POST", f"/v1/panels/{query['panel']}/workers", {"query": query}
+        token = (await browser.call(*load))["token"]
+        browser.headers["Authorization"] = f"Bearer {token}"
+        assert "Judge by the text." in (await browser.call("GET", f"/v1/work/{audit_id}/briefing"))["instructions"]
+        assert (await browser.get(f"/v1/estimates/{audit_id}")).status_code == 403
+
+        await browser.call("POST", f"/v1/tasks/{(await browser.task(audit_id, None))['id']}/skip")
+        (first,) = await browser.work(audit_id, lambda task: {"verdict": "incorrect"}, None, most=1)
+        await browser.call("DELETE", f"/v1/tasks/{first['id']}/answer")
+        await browser.work(audit_id, all_correct, None, most=2)
+        assert (await browser.call(*load))["token"] == token
+        assert len(await browser.work(audit_id, all_correct, None)) == 1
+        for _ in range(2):
+            last = await browser.next(audit_id, None)
+            assert (last["status"], last["answered"], last["completion_url"]) == ("finished", 3, DONE)
+
+    assert await outcomes(api, audit_id) == (["5f3c9a1e7b"], [])
+    given = await votes(api, audit_id)
+    assert [(name, verdict) for (_, name), verdict in given.items()] == [("panel/5f3c9a1e7b", "correct")] * 3
+
+
+async def test_a_worker_who_runs_out_of_tasks_is_sent_on_and_counts_as_completed(api):
+    audit_id = await api.audit((await api.upload(plain_graph(2)))["id"], design="srs")
+    patient = await join(api, await open_panel(api, audit_id, wait_seconds=3600), "patient")
+    await work(api, patient, most=2)
+    assert (await status(api, patient))["status"] == "wait"
+
+    worker = await join(api, await open_panel(api, audit_id, wait_seconds=0.2), "w1")
+    await work(api, worker, most=1)
+    await api.call("POST", f"/v1/audits/{audit_id}/pause")
+    await work(api, worker)
+    await api.call("POST", f"/v1/audits/{audit_id}/resume")
+    last = await status(api, worker)
+    assert (last["status"], last["completion_url"]) == ("finished", DONE)
+    assert await outcomes(api, audit_id) == (["w1"], [])
+
+
+async def test_at_the_end_only_those_who_worked_get_the_completion_url(api, plain_id):
     audit_id = await api.audit(plain_id, margin=0.3)
-    panel = await open_panel(api, audit_id)
+    plain, screening = await open_panel(api, audit_id), await open_panel(api, audit_id, screen_out_url=SCREENED)
+    worked, idle = await join(api, plain, "worked"), await join(api, plain, "idle")
+    await work(api, worked, most=1)
     await api.work(audit_id, all_correct)
-    late = await status(api, await join(api, panel, "late"))
-    assert (late["status"], late["completion_url"]) == ("finished", DONE)
+
+    refusal = await arrive(api, plain, "late")
+    assert (refusal.status_code, "return your submission" in refusal.text) == (409, True)
+    ends = [await status(api, worker) for worker in (worked, idle, await join(api, screening, "late"))]
+    assert [(end["status"], end["completion_url"]) for end in ends] == [
+        ("finished", url) for url in (DONE, None, SCREENED)
+    ]
+    assert (await status(api, await join(api, plain, "worked")))["completion_url"] == DONE
+    assert await outcomes(api, audit_id) == (["worked"], ["idle", "late"])
     assert (await api.next(audit_id))["completion_url"] is None
 
 

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from kgaudit.helper.platforms.registry import Channels
 from kgaudit.helper.platforms.tables import projects
+from kgaudit.helper.platforms.webhook.platform import WebhookPlatform
 from tests.crowd.outside import Platform, Receiver, count_rows, listening, report, votes
 from tests.harness import all_correct, plain_graph, serving
 from tests.scaled.parts import eventually
@@ -38,7 +38,7 @@ async def after(tmp_path_factory, mock):
     data, left = tmp_path_factory.mktemp("data"), SimpleNamespace(receiver=Receiver(status=503))
     async with listening(left.receiver) as url:
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(Channels, "_wake", lambda *_: None)
+            patch.setattr(WebhookPlatform, "_wake", lambda *_: None)
             async with serving(data, allow_private_targets=True) as api:
                 graph_id = (await api.upload(plain_graph(500)))["id"]
                 left.arrival = await start_a_panel(api, await api.audit(graph_id))

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from kgaudit.common.http.signatures import Keys
-from kgaudit.helper.platforms import reports as inbox
 from kgaudit.helper.platforms.tables import channels, reports
+from kgaudit.helper.platforms.webhook import inbox
 from tests.crowd.outside import Platform, count_rows, report, votes
 from tests.harness import Oracle, all_correct
 

@@ -10,6 +10,7 @@ from starlette.responses import Response
 
 from kgaudit.collector.webhooks import sender as courier
 from kgaudit.collector.webhooks.tables import deliveries, webhooks
+from kgaudit.common.http.retry_after import seconds_asked
 from tests.crowd.outside import Receiver, count_rows, listening
 from tests.harness import all_correct
 from tests.scaled.parts import eventually
@@ -179,7 +180,7 @@ def test_pauses_grow_to_an_hour():
 
 
 def test_retry_after_is_seconds_or_a_date():
-    assert courier.seconds_asked("120") == 120
-    assert courier.seconds_asked(formatdate(time.time() + 120, usegmt=True)) == pytest.approx(120, abs=5)
-    assert courier.seconds_asked("9" * 400) == courier.GIVE_UP_SECONDS
-    assert [courier.seconds_asked(text) for text in ("", "soon", "-5", "²", formatdate(0))] == [0] * 5
+    assert seconds_asked("120", 999) == 120
+    assert seconds_asked(formatdate(time.time() + 120, usegmt=True), 999) == pytest.approx(120, abs=5)
+    assert seconds_asked("9" * 400, 999) == 999
+    assert [seconds_asked(text, 999) for text in ("", "soon", "-5", "²", formatdate(0))] == [0] * 5

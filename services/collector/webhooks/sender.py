@@ -4,7 +4,6 @@ import asyncio
 import random
 import time
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ import httpx
 from prometheus_client import Counter
 from sqlalchemy import Row, bindparam, exists, select
 
+from ...common.http.retry_after import seconds_asked
 from ...common.http.signatures import Keys
 from ...common.http.targets import BadTarget, guarded_client
 from ...common.logs import about_audit
@@ -110,7 +110,8 @@ class WebhookSender:
                 if reply.status_code == HTTPStatus.GONE:  # quiet at once, since disabling takes a turn of its own
                     return Attempt(reply.status_code, "The endpoint is gone.", LONGEST_PAUSE)
                 error = "Redirects are not followed." if reply.is_redirect else "The reply was not 2xx."
-                return Attempt(reply.status_code, error, seconds_asked(reply.headers.get("retry-after", "")))
+                retry_after = seconds_asked(reply.headers.get("retry-after", ""), GIVE_UP_SECONDS)
+                return Attempt(reply.status_code, error, retry_after)
         except BadTarget as refusal:
             return Attempt(None, str(refusal))
         except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as failure:
@@ -135,14 +136,3 @@ class WebhookSender:
 def pause(attempts: int) -> float:
     """Doubles with each failure, with jitter so that deliveries which failed together do not return together."""
     return min(FIRST_PAUSE * 2.0 ** min(attempts - 1, 30), LONGEST_PAUSE) * random.uniform(0.8, 1)
-
-
-def seconds_asked(retry_after: str) -> float:
-    """`Retry-After` is a number of seconds or a date."""
-    try:
-        seconds = (
-            int(retry_after) if retry_after.isdigit() else parsedate_to_datetime(retry_after).timestamp() - time.time()
-        )
-    except (ValueError, OverflowError):
-        return 0
-    return min(max(seconds, 0), GIVE_UP_SECONDS)

@@ -15,10 +15,10 @@ from ..events import Leased
 from ..schemas import Judgement
 from ..state import HelperState
 from ..tasks import parse_task_id
-from .events import Heard
-from .schemas import Terms
+from .events import WorkerReported
+from .schemas import ChannelSettings
 
-Clerks = Callable[[str], AbstractAsyncContextManager[Actions]]
+OpenTurn = Callable[[str], AbstractAsyncContextManager[Actions]]
 """Opens a turn on the audit with this id."""
 
 
@@ -26,17 +26,18 @@ Clerks = Callable[[str], AbstractAsyncContextManager[Actions]]
 class Channel:
     id: str
     audit_id: str
-    terms: Terms
+    settings: ChannelSettings
     keys: Keys
 
     @classmethod
     def stored_as(cls, row: Row[*tuple[Any, ...]]) -> Self:
-        return cls(row.id, row.audit_id, Terms.model_validate_json(row.terms), Keys.model_validate_json(row.keys))
+        settings = ChannelSettings.model_validate_json(row.terms)
+        return cls(row.id, row.audit_id, settings, Keys.model_validate_json(row.keys))
 
     @property
     def holder(self) -> str:
         """The name on its leases, and the start of its workers' names."""
-        return f"{self.terms.name}/"
+        return f"{self.settings.name}/"
 
     def check_open(self, state: HelperState) -> None:
         if self.id not in state.crowd.channels:
@@ -51,7 +52,7 @@ class Channel:
         actions.release(
             [lease.task for lease in self.held(state) if lease.until <= actions.now or _obsolete(state, lease)]
         )
-        applicant = Applicant(self.holder, self.terms.trusted, batch=True, lease_seconds=self.terms.lease_seconds)
+        applicant = Applicant(self.holder, self.settings.trusted, batch=True, lease_seconds=self.settings.lease_seconds)
         await actions.lease_batch(applicant, max(0, size - len(self.held(state))))
         return self.held(state)
 
@@ -69,20 +70,22 @@ class Channel:
         return tasks[task]
 
     def version(self, state: HelperState, task: int, worker: str) -> str:
-        """That of the last word heard on this task and worker, or the empty string."""
-        return state.crowd.heard.get(task, {}).get(self.holder + worker, "")
+        """The version of the latest report on this task and worker, or the empty string."""
+        return state.crowd.reported.get(task, {}).get(self.holder + worker, "")
 
-    def workers_heard(self, state: HelperState, task: int) -> list[str]:
-        return [name.removeprefix(self.holder) for name in state.crowd.heard.get(task, ())]
+    def workers_reported(self, state: HelperState, task: int) -> list[str]:
+        return [name.removeprefix(self.holder) for name in state.crowd.reported.get(task, ())]
 
-    def hear(self, actions: Actions, task: int, worker: str, version: str, judgement: Judgement | None) -> None:
+    def record_report(
+        self, actions: Actions, task: int, worker: str, version: str, judgement: Judgement | None
+    ) -> None:
         """Make `judgement` the worker's answer. None is a skip or a deletion, and sends the task back."""
         annotator = self.holder + worker
         if judgement:
-            actions.answer(task, annotator, judgement, "trusted" if self.terms.trusted else "crowd", replace=True)
+            actions.answer(task, annotator, judgement, "trusted" if self.settings.trusted else "crowd", replace=True)
         elif not actions.withdraw(annotator, [task]):
             actions.skip(task)
-        actions.turn.record(Heard(task=task, annotator=annotator, version=version))
+        actions.turn.record(WorkerReported(task=task, annotator=annotator, version=version))
 
 
 def _obsolete(state: HelperState, lease: Leased) -> bool:

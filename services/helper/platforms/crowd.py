@@ -2,7 +2,16 @@
 
 from dataclasses import dataclass, field
 
-from .events import ChannelClosed, ChannelOpened, CrowdEvent, WorkerReported, PanelClosed, PanelOpened, WorkerJoined, WorkerLeft
+from .events import (
+    ChannelClosed,
+    ChannelOpened,
+    CrowdEvent,
+    PanelClosed,
+    PanelOpened,
+    WorkerJoined,
+    WorkerLeft,
+    WorkerReported,
+)
 
 
 @dataclass(slots=True)

@@ -186,7 +186,8 @@ class StudioClient:
             reply = await self._client.request(method, path, **arguments)
             if reply.status_code != HTTPStatus.TOO_MANY_REQUESTS:
                 break
-            await asyncio.sleep(min(seconds_asked(reply.headers) or RATE_LIMIT_SECONDS, REQUEST_SECONDS))
+            asked = seconds_asked(reply.headers.get("retry-after", ""), REQUEST_SECONDS)
+            await asyncio.sleep(asked or RATE_LIMIT_SECONDS)
         return reply
 
 

@@ -10,9 +10,9 @@ from ....common.settings import Settings
 from ....domain.errors import Conflict
 from ....domain.messages import Controls
 from ..channel import Channel
-from .schemas import ProjectView, StudioOptions
 from .api import Created, Project, StudioClient, StudioError, signed_in
 from .layout import CONFIG, CONTROL
+from .schemas import ProjectView, StudioOptions
 
 SECRET_HEADER = "x-kgaudit-secret"
 NEW_ANSWER = "ANNOTATION_CREATED"

@@ -24,7 +24,7 @@ from ..channel import Channel, OpenTurn
 from ..tables import channels, projects
 from .api import Imported, RemoteTask, StudioClient, StudioError, signed_in
 from .connection import NEW_ANSWER, Connection
-from .reconciliation import Copies, NewTask, exclusion, copies_of, plan_queue, take_answers
+from .reconciliation import Copies, NewTask, copies_of, exclusion, plan_queue, take_answers
 
 SWEEP_SECONDS = 1.0
 REST_SECONDS = 0.1
@@ -129,14 +129,20 @@ class Poller:
         """Forgets what was watched, so that a round which dies after a push is followed by a survey that finds it."""
         now = time.time()
         free = select(projects).where(projects.c.id == channel.id, projects.c.claimed_until <= now).with_for_update()
-        async with self._database.transaction() as connection:
-            row = (await connection.execute(free)).first()
+        async with self._database.transaction() as transaction:
+            row = (await transaction.execute(free)).first()
             if row is None or (due_only and row.due_at > now):
                 return None
-            connection, until, survey = Connection.model_validate_json(row.link), now + CLAIM_SECONDS, row.survey_at <= now
+            connection, until, survey = (
+                Connection.model_validate_json(row.link),
+                now + CLAIM_SECONDS,
+                row.survey_at <= now,
+            )
             due = {"due_at": now + connection.poll_seconds, "survey_at": now if survey else row.survey_at}
-            await connection.execute(_update(channel).values(claimed_until=until, watched=None, **due))
-        return Claim(connection, None if survey or not row.watched else json.loads(row.watched), row.synced_at or now, until)
+            await transaction.execute(_update(channel).values(claimed_until=until, watched=None, **due))
+        return Claim(
+            connection, None if survey or not row.watched else json.loads(row.watched), row.synced_at or now, until
+        )
 
     async def _round(self, channel: Channel, claim: Claim) -> dict[str, Any]:
         connection, survey, began = claim.connection, claim.watched is None, time.time()

@@ -49,7 +49,12 @@ def take_answers(actions: Actions, channel: Channel, task: int, copies: list[Rem
     latest: dict[str, tuple[str, Judgement | None]] = {}
     if complete:
         latest = dict.fromkeys(channel.workers_reported(state, task), ("deleted", None))
-    annotations = [(a, judgement(shown, state.controls, a)) for remote in copies for a in remote.annotations if not _is_exclusion(a)]
+    annotations = [
+        (a, judgement(shown, state.controls, a))
+        for remote in copies
+        for a in remote.annotations
+        if not _is_exclusion(a)
+    ]
     for annotation, said in sorted(annotations, key=lambda pair: (pair[1] is not None, pair[0].updated_at)):
         latest[annotation.author] = f"{annotation.id} {annotation.updated_at}", said
     for worker, (version, said) in latest.items():

@@ -77,7 +77,9 @@ async def admit(turn: Turn[HelperState], code: str, arrival: Arrival) -> Admissi
         turn.record(WorkerJoined(code=code, annotator=name, quota=quota, at=time.time()))
         _, row = mint(Caller("annotator", turn.audit_id, name, trusted=False))
         turn.session.write(tokens.insert(), row | {"hash": digest(token)})
-    return Admission(token=token, audit_id=turn.audit_id, annotator=name, tasks=state.crowd.panel_of[name].workers[name].quota)
+    return Admission(
+        token=token, audit_id=turn.audit_id, annotator=name, tasks=state.crowd.panel_of[name].workers[name].quota
+    )
 
 
 def end_visit_if_due(actions: Actions, annotator: str) -> None:
@@ -97,5 +99,7 @@ def end_visit_if_due(actions: Actions, annotator: str) -> None:
 def _worker_id(panel: Panel, arrival: Arrival) -> str:
     worker = arrival.query.get(panel.settings.parameter, "").strip()
     if not _WORKER.fullmatch(worker):
-        raise UserError(f"The link has no worker id in `{panel.settings.parameter}`. Open it from the panel's own page.")
+        raise UserError(
+            f"The link has no worker id in `{panel.settings.parameter}`. Open it from the panel's own page."
+        )
     return worker

@@ -14,8 +14,8 @@ from ....common.ids import unknown
 from ....domain.errors import UserError
 from ...actions import Actions
 from ..channel import Channel
-from .schemas import AnswerReport, NoAnswerReport, Report
 from ..tables import channels, reports
+from .schemas import AnswerReport, NoAnswerReport, Report
 
 REJECTIONS_KEPT = 100
 
