@@ -46,6 +46,10 @@ class Actions(Generic[T]):
         """The task that the annotator already has, or else a new one."""
         state = self.state
         self.release(state.leases.expired(self.now))
+        if state.budget_spent and state.controls.state != "cancelled":
+            # An undone answer has been paid for, so its task is still asked, or the undo would lose it.
+            undone = list(state.leases.taken_back[applicant.name].values())
+            return self._give_back(undone[-1], applicant.name) if undone else None
         if state.status != "running" or state.is_over_for(applicant.name):
             return None
         if held := state.leases.held_with(applicant.name):
@@ -70,7 +74,7 @@ class Actions(Generic[T]):
     def answer(
         self, task: int, annotator: str, judgement: Judgement, authority: Authority, replace: bool = False
     ) -> bool:
-        """Store an answer, also a late one. False if the same answer was already there."""
+        """Store an answer, also a late one. False if it was already there. With a new note it replaces itself."""
         lease = lease_numbered(self.state, task)
         reply = as_reply(self.state, lease.question, judgement)
         details = judgement.fault, judgement.note, judgement.seconds
@@ -82,9 +86,9 @@ class Actions(Generic[T]):
         """The same, for an answer that is already in row numbers."""
         state, task, annotator, reply = self.state, answer.task, answer.annotator, answer.reply
         if earlier := state.voting.standing.get((task, annotator)):
-            if earlier.reply == reply:
+            if earlier.reply == reply and answer.note in (None, earlier.note):
                 return False
-            if not replace:
+            if earlier.reply != reply and not replace:
                 raise Conflict("This annotator has already given another answer to this task. Undo it first.")
             self.withdraw(annotator, [task])
         self._search.answered(state.audit_id, annotator, reply)
@@ -94,9 +98,16 @@ class Actions(Generic[T]):
         self.turn.send(AnswerStored(answer=answer, effort=state.effort))
         return True
 
-    def skip(self, task: int) -> None:
-        if lease_numbered(self.state, task).task in self.state.leases.out:
-            self.turn.record(Released(task=task, skipped=True))
+    def skip(self, task: int, note: str | None = None) -> None:
+        leases = self.state.leases
+        if lease_numbered(self.state, task).task in leases.out or (note and note != leases.skip_notes.get(task)):
+            self.turn.record(Released(task=task, skipped=True, note=note))
+
+    def undo_skip(self, task: int, annotator: str) -> Leased:
+        lease, voting = lease_numbered(self.state, task), self.state.voting
+        if (task, annotator) in voting.standing or annotator in self.state.review.voters(lease.question):
+            raise Conflict("This annotator has answered the skipped question since.")
+        return self._give_back(task, annotator)
 
     def withdraw(self, annotator: str, tasks: Iterable[int], retracted: bool = False) -> int:
         """Take back those of the annotator's answers, and all that followed from them. Returns how many stood."""
@@ -110,11 +121,15 @@ class Actions(Generic[T]):
 
     def undo(self, task: int, annotator: str) -> Leased:
         """Withdraw an answer and give its task back, in place of the one that the annotator has now."""
-        lease, held = lease_numbered(self.state, task), self.state.leases.held_with(annotator)
-        if held and held.task == task and (task, annotator) not in self.state.voting.standing:
-            return held
-        if not self.withdraw(annotator, [task]):
+        lease_numbered(self.state, task)
+        if not self.withdraw(annotator, [task]) and task not in self.state.leases.taken_back[annotator].values():
             raise Conflict("This annotator has no answer to this task to undo.")
+        return self._give_back(task, annotator)
+
+    def _give_back(self, task: int, annotator: str) -> Leased:
+        lease, held = self.state.leases.tasks[task], self.state.leases.held_with(annotator)
+        if held and held.task == task:
+            return held
         self.release([held.task] if held else [])
         again = {"holder": annotator, "batch": False, "at": self.now, "until": self.now + lease.until - lease.at}
         self.turn.record(lease.model_copy(update=again))

@@ -31,6 +31,8 @@ class Released(Event):
     topic: Literal["released"] = "released"
     task: int
     skipped: bool = False
+    note: str | None = None
+    """Why it was skipped."""
 
 
 class Answered(Event):

@@ -17,12 +17,20 @@ class Leases:
         """The latest lease of each task there has been."""
         self.out: dict[int, Leased] = {}
         self.skipped: defaultdict[str, set[QuestionKey]] = defaultdict(set)
+        self.skip_notes: dict[int, str] = {}
+        """By task."""
+        self.taken_back: defaultdict[str, dict[QuestionKey, int]] = defaultdict(dict)
+        """Each annotator's tasks that came back by an undo, and that they have not yet answered or skipped again."""
         self._on: dict[QuestionKey, set[int]] = {}
         self._with: dict[str, Leased] = {}
         self._holds: dict[DrawKey, tuple[str, float]] = {}
 
     def grant(self, lease: Leased) -> None:
         self.end(lease.task)
+        if lease.task < len(self.tasks) and not lease.batch:
+            self.taken_back[lease.holder][lease.question.key] = lease.task
+            self.skipped[lease.holder].discard(lease.question.key)
+            self.skip_notes.pop(lease.task, None)
         self.tasks[lease.task : lease.task + 1] = [lease]
         self.out[lease.task] = lease
         self._on.setdefault(lease.question.key, set()).add(lease.task)
@@ -40,6 +48,14 @@ class Leases:
             if self._with.get(lease.holder) is lease:
                 del self._with[lease.holder]
         return lease
+
+    def skip(self, task: int, note: str | None) -> None:
+        lease = self.tasks[task]
+        self.end(task)
+        self.skipped[lease.holder].add(lease.question.key)
+        self.taken_back[lease.holder].pop(lease.question.key, None)
+        if note:
+            self.skip_notes[task] = note
 
     def hold(self, lease: Leased, now: float) -> None:
         """Keep the task's inference graph for the annotator who has just answered it."""

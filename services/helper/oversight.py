@@ -10,7 +10,7 @@ from ..domain.inference_graphs import NONE, QuestionKey, TripleNode
 from ..domain.messages import Answer
 from .inference import explanations
 from .kinds import kind_of
-from .schemas import Annotator, AskedTask, Conflicts, Grounds, LabelView, PlacementView, Team, Vote
+from .schemas import Annotator, AskedTask, Conflicts, Grounds, LabelView, PlacementView, SkippedTask, Team, Vote
 from .state import HelperState
 from .tasks import as_task, task_id
 
@@ -51,6 +51,11 @@ def answers(state: HelperState, annotator: str | None, offset: int, limit: int) 
     votes = Votes(state)
     theirs = (about for about, on in reversed(votes.on.items()) if annotator in {None, *(a.annotator for a in on)})
     return votes.asked(list(theirs)[offset : offset + limit])
+
+
+def skips(state: HelperState) -> list[SkippedTask]:
+    noted = ((state.leases.tasks[task], note) for task, note in reversed(state.leases.skip_notes.items()))
+    return [SkippedTask(task=as_task(state, lease), annotator=lease.holder, note=note) for lease, note in noted]
 
 
 def conflicts(state: HelperState) -> Conflicts:

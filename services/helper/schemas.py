@@ -84,6 +84,11 @@ class AnswerRequest(Judgement):
     """Default: the token's own name. Only the admin token may give another."""
 
 
+class SkipRequest(Options):
+    note: Prose | None = None
+    """Why, for the owner."""
+
+
 class Receipt(View):
     task_id: str
     duplicate: bool
@@ -109,6 +114,12 @@ class Vote(View):
 class AskedTask(View):
     task: Task
     votes: list[Vote]
+
+
+class SkippedTask(View):
+    task: Task
+    annotator: str
+    note: str
 
 
 class Annotator(View):

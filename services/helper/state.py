@@ -59,9 +59,10 @@ class HelperState:
                 self.wanted[event.measure] = event.total
             case EstimateUpdated():
                 self.guidance = event
+            case Released(skipped=True):
+                self.leases.skip(event.task, event.note)
             case Released():
-                if (lease := self.leases.end(event.task)) and event.skipped:
-                    self.leases.skipped[lease.holder].add(lease.question.key)
+                self.leases.end(event.task)
             case Withdrawn():
                 self._withdraw(event)
             case AuditChanged():
@@ -73,10 +74,13 @@ class HelperState:
     def status(self) -> Literal["running", "paused", "finished"]:
         """Not finished while the collector has yet to weigh a correction or a new plan."""
         heard = (self.guidance.revision, self.guidance.corrections) == (self.controls.revision, self._corrections)
-        spent = self.controls.plan.spec.budget.used_up(self.meter.answers, self.meter.seconds)
-        if spent or self.controls.state == "cancelled" or (heard and not self.guidance.horizons):
+        if self.budget_spent or self.controls.state == "cancelled" or (heard and not self.guidance.horizons):
             return "finished"
         return self.controls.state
+
+    @property
+    def budget_spent(self) -> bool:
+        return self.controls.plan.spec.budget.used_up(self.meter.answers, self.meter.seconds)
 
     @property
     def effort(self) -> Effort:
@@ -129,6 +133,7 @@ class HelperState:
         if event.machine:
             self._machine += event.machine
         self.leases.end(answer.task)
+        self.leases.taken_back[answer.annotator].pop(answer.question.key, None)
         held = self.leases.held_with(answer.annotator)
         if held and held.question == answer.question:  # their lease had run out, and they were given it again
             self.leases.end(held.task)

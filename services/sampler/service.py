@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import exc, select
 
 from ..common.http.health import until_done
-from ..common.ids import checked, new_id, unknown
+from ..common.ids import checked, derived_id, new_id, unknown
 from ..common.journal import Journal, Turn
 from ..common.messaging import outbox
 from ..common.messaging.inbox import Inbox
@@ -60,12 +60,13 @@ class Sampler:
             seconds_if_mostly_right=random_sampling_seconds(plan, 0.9),
         )
 
-    async def create(self, request: NewAudit) -> AuditView:
+    async def create(self, request: NewAudit, idempotency_key: str | None = None) -> AuditView:
+        """The same request with the same key gives the same id, and so the audit that it first started."""
         graph_name, plan = await self._plan(request)
         graph = self.graphs.open(request.graph_id)
         instructions = request.instructions.strip() or default_instructions(plan)
         created = AuditCreated(
-            audit_id=new_id(),
+            audit_id=derived_id(idempotency_key, request.model_dump_json()) if idempotency_key else new_id(),
             created_at=time.time(),
             graph_id=request.graph_id,
             graph_name=graph_name,
@@ -79,10 +80,11 @@ class Sampler:
                 created = await asyncio.to_thread(_as_heir, created, graph, earlier.state)
         try:
             async with self.journal.turn(created.audit_id) as turn:
-                await turn.begin(created)
-                turn.send(created)
-                row = {"id": created.audit_id, "graph_id": created.graph_id, "created_at": created.created_at}
-                turn.session.write(audits.insert(), row | {"view": _view(turn.state).model_dump_json()})
+                if not turn.version:
+                    await turn.begin(created)
+                    turn.send(created)
+                    row = {"id": created.audit_id, "graph_id": created.graph_id, "created_at": created.created_at}
+                    turn.session.write(audits.insert(), row | {"view": _view(turn.state).model_dump_json()})
         except exc.IntegrityError:
             raise unknown("graph", request.graph_id) from None
         return await self._once_known(created.audit_id)

@@ -13,7 +13,7 @@ from ...domain.errors import Forbidden
 from ..actions import Actions
 from ..dispatch import Applicant
 from ..events import Leased
-from ..schemas import AnswerRequest, Judgement, NextTask, Receipt, TaskRequest
+from ..schemas import AnswerRequest, Judgement, NextTask, Receipt, SkipRequest, TaskRequest
 from ..service import Helper, as_next_task
 from ..tasks import lease_numbered, parse_task_id
 
@@ -39,17 +39,25 @@ async def answer_task(task_id: str, request: AnswerRequest, caller: Worker, help
 
 @router.delete("/{task_id}/answer", responses=problems(409))
 async def undo_answer(task_id: str, caller: Worker, helper: CurrentHelper, annotator: Name | None = None) -> NextTask:
-    """Take an answer back, and get its task again."""
+    """Take an answer back, and get its task again. It can be answered even if the budget is spent."""
     annotator = _acting_as(caller, annotator)
     async with _at_task(helper, caller, task_id) as (actions, lease):
         return as_next_task(actions.state, annotator, actions.undo(lease.task, annotator))
 
 
 @router.post("/{task_id}/skip", status_code=204)
-async def skip_task(task_id: str, caller: Worker, helper: CurrentHelper) -> None:
+async def skip_task(task_id: str, caller: Worker, helper: CurrentHelper, request: SkipRequest | None = None) -> None:
     """Leave the task to someone else. It comes back only when there is nothing else to do."""
     async with _at_task(helper, caller, task_id) as (actions, lease):
-        actions.skip(lease.task)
+        actions.skip(lease.task, request.note if request else None)
+
+
+@router.delete("/{task_id}/skip", responses=problems(409))
+async def undo_skip(task_id: str, caller: Worker, helper: CurrentHelper, annotator: Name | None = None) -> NextTask:
+    """Get a skipped task again, in place of the one that the annotator has now."""
+    annotator = _acting_as(caller, annotator)
+    async with _at_task(helper, caller, task_id) as (actions, lease):
+        return as_next_task(actions.state, annotator, actions.undo_skip(lease.task, annotator))
 
 
 @router.put("/{task_id}/ruling", status_code=204)

@@ -6,7 +6,7 @@ from ...common.http.access import Admin, Anyone, Reader
 from ...common.http.problems import USUAL
 from ...common.http.schemas import Name
 from .. import oversight
-from ..schemas import AskedTask, Briefing, Conflicts, Judgement, LabelView, PlacementView, Retraction, Team
+from ..schemas import AskedTask, Briefing, Conflicts, Judgement, LabelView, PlacementView, Retraction, SkippedTask, Team
 from .tasks import CurrentHelper
 
 router = APIRouter(prefix="/v1/work/{audit_id}", tags=["work"], responses=USUAL)
@@ -46,6 +46,13 @@ async def retract_answers(audit_id: str, annotator: Name, _: Admin, helper: Curr
     async with helper.actions(audit_id) as actions:
         every_task = range(len(actions.state.leases.tasks))
         return Retraction(withdrawn=actions.withdraw(annotator, every_task, retracted=True))
+
+
+@router.get("/skips")
+async def list_skips(audit_id: str, _: Reader, helper: CurrentHelper) -> list[SkippedTask]:
+    """The tasks that were skipped with a note, newest first."""
+    async with helper.actions(audit_id) as actions:
+        return oversight.skips(actions.state)
 
 
 @router.get("/conflicts")

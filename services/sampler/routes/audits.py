@@ -1,4 +1,6 @@
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Header
 
 from ...common.http.access import Admin, Reader
 from ...common.http.problems import USUAL, problems
@@ -9,9 +11,14 @@ router = APIRouter(prefix="/v1/audits", tags=["audits"], responses=USUAL | probl
 
 
 @router.post("", status_code=201)
-async def create_audit(request: NewAudit, _: Admin, sampler: CurrentSampler) -> AuditView:
-    """Start an audit. Tasks and estimates are available as soon as this returns."""
-    return await sampler.create(request)
+async def create_audit(
+    request: NewAudit, _: Admin, sampler: CurrentSampler, idempotency_key: Annotated[str | None, Header()] = None
+) -> AuditView:
+    """Start an audit. Tasks and estimates are available as soon as this returns.
+
+    Sent again with the same body and `Idempotency-Key`, it returns the audit that it first started.
+    """
+    return await sampler.create(request, idempotency_key)
 
 
 @router.get("")
