@@ -1,5 +1,6 @@
 """Ids of graphs, audits, tokens and the like."""
 
+import hashlib
 import re
 import secrets
 
@@ -10,6 +11,11 @@ _ID = re.compile("[0-9a-f]{16}")
 
 def new_id() -> str:
     return secrets.token_hex(8)
+
+
+def derived_id(*parts: str) -> str:
+    """The same id for the same parts."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def unknown(kind: str, id: str) -> NotFound:
