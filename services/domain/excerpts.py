@@ -13,6 +13,8 @@ AROUND_NAMES = 200
 SHORTEST_QUOTE = 8
 LONGEST_QUOTE = 2_000
 
+_HASH = re.compile(r"(?<![/=])\b([0-9a-f]{8})[0-9a-f]{24,}\b")
+"""As long as an MD5 or longer, and not part of a link."""
 _LIKE = str.maketrans("‘’“”„«»–—İ", '\'\'"""""--I')  # noqa: RUF001
 
 
@@ -60,7 +62,25 @@ def whole_text(card: TripleCard | MentionCard) -> str:
 
 def source_line(passage: Passage) -> str:
     where = ", characters {:,} to {:,} of {:,}".format(*passage.part) if passage.part else ""
-    return f"Source: {passage.source}{where}"
+    return f"Source: {citation(passage)}{where}"
+
+
+def citation(passage: Passage) -> str:
+    """The source's document, if that is known, and its id."""
+    short = short_id(passage.source)
+    return f"{passage.document} ({short})" if passage.document not in (None, passage.source) else short
+
+
+def short_id(name: str) -> str:
+    """Of a hash, enough is kept to search for."""
+    return _HASH.sub(r"\1…", name)
+
+
+def split_at_names(passage: Passage, start: int, end: int) -> list[tuple[str, bool]]:
+    """A stretch of the passage in pieces, and whether each is a name."""
+    names = [span for span in passage.spans if span.role != "evidence"]
+    cuts = sorted({start, end, *(edge for span in names for edge in (span.start, span.end) if start < edge < end)})
+    return [(passage.text[a:b], any(span.start <= a < span.end for span in names)) for a, b in pairwise(cuts)]
 
 
 def with_quote(card: TripleCard, quote: str) -> TripleCard:
@@ -94,9 +114,4 @@ def _around_names(passage: Passage) -> list[tuple[int, int]]:
 
 
 def _bracketed(passage: Passage, start: int, end: int) -> str:
-    names = [span for span in passage.spans if span.role != "evidence"]
-    cuts = sorted({start, end, *(edge for span in names for edge in (span.start, span.end) if start < edge < end)})
-    return "".join(
-        f"⟦{passage.text[a:b]}⟧" if any(span.start <= a < span.end for span in names) else passage.text[a:b]
-        for a, b in pairwise(cuts)
-    )
+    return "".join(f"⟦{text}⟧" if is_name else text for text, is_name in split_at_names(passage, start, end))

@@ -1,32 +1,10 @@
 """The report as one HTML file that fetches nothing and runs nothing."""
 
-from collections.abc import Iterator
-
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ...domain import wording
-from ...domain.cards import Passage
+from ...domain import excerpts, wording
 from .schemas import Report
-
-CONTEXT = 200
-"""Characters shown on each side of what a passage marks."""
-
-
-def _excerpt(passage: Passage) -> Iterator[tuple[str, bool]]:
-    """Stretches of text, and whether each is marked."""
-    text, spans = passage.text, sorted(passage.spans, key=lambda span: span.start)
-    at = max(0, spans[0].start - CONTEXT) if spans else 0
-    if at:
-        yield "…", False
-    for span in spans:
-        if span.start >= at:
-            gap = text[at : span.start]
-            yield gap if len(gap) <= 2 * CONTEXT else f"{gap[:CONTEXT]} … {gap[-CONTEXT:]}", False
-            yield text[span.start : span.end], True
-            at = span.end
-    end = at + (CONTEXT if spans else 2 * CONTEXT)
-    yield text[at:end] + ("…" if end < len(text) else ""), False
-
+from .sections import SECTIONS
 
 _pages = Environment(
     loader=PackageLoader(__name__, "."),
@@ -40,9 +18,13 @@ _pages.filters |= {
     "points": wording.points,
     "duration": wording.duration,
     "thousands": "{:,}".format,
-    "excerpt": _excerpt,
+    "openings": excerpts.openings,
+    "split_at_names": excerpts.split_at_names,
+    "citation": excerpts.citation,
+    "short": excerpts.short_id,
 }
 
 
 def as_html(report: Report) -> str:
-    return _pages.get_template("report.html").render(dict(report), nouns=wording.NOUNS, stops=wording.STOPS)
+    page = _pages.get_template("report.html")
+    return page.render(dict(report), sections=list(SECTIONS), nouns=wording.NOUNS, stops=wording.STOPS)

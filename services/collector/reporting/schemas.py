@@ -31,6 +31,9 @@ class WrongTriple(View):
     """The rule that showed it to be wrong, if no person did."""
     faults: list[Fault]
     notes: list[str]
+    """Of the answers that called it wrong."""
+    overruled_notes: list[str]
+    """Of the answers that did not."""
 
 
 class WrongLink(View):
@@ -42,7 +45,7 @@ class WrongLink(View):
 class RuleRecord(View):
     rule: RuleCard
     checked: int
-    """The rule's conclusions that people judged, whether or not its premises are correct."""
+    """The rule's conclusions that people judged, where they also confirmed its premises."""
     held: int
     inferred: int
     contradicted: bool
@@ -59,6 +62,8 @@ class Method(View):
     """For a re-audit, the earlier audit."""
     population: Population
     annotators: int
+    retracted: int = 0
+    """Answers that the owner took out, which count in the cost alone."""
     started_at: datetime
     version: str
 
@@ -84,6 +89,10 @@ class LabelRow(View):
     object: str | None = None
     description: str | None = None
     label: Verdict | None = None
+    """A mention is correct if it is of the thing that most of its entity's checked mentions are of.
+
+    Null for one that waits for more votes.
+    """
     origin: Literal["answered", "inferred"]
     rule: str | None = None
     """The rule that inferred it."""
@@ -93,3 +102,13 @@ class LabelRow(View):
     entity: str | None = None
     same_as: str | None = None
     """One mention that stands for all of the entity's that are the same thing."""
+    faults: list[Fault] | None = None
+    notes: list[str] | None = None
+    overruled_notes: list[str] | None = None
+    """Of answers that differ from the label."""
+    sources: list[str] | None = None
+    documents: list[str] | None = None
+    """The titles of the documents that the sources are chunks of."""
+    confidence: float | None = None
+    scores: dict[str, float] | None = None
+    """The others. In a table each has a column."""

@@ -1,10 +1,11 @@
-"""The sentence that opens the report."""
+"""The sentences that open the report: the result, and all that a reader must know before quoting it."""
+
+from collections.abc import Iterator
 
 from ...domain.estimates import Estimate
 from ...domain.instructions import FOUND
-from ...domain.plans import Plan
 from ...domain.wording import percent, points
-from ..schemas import EstimateView
+from .findings import Findings
 
 _DECISIONS = {
     "pass": "It passes the threshold of {}.",
@@ -18,7 +19,8 @@ _STANDINGS = {
 }
 
 
-def summary(name: str, view: EstimateView, plan: Plan) -> str:
+def summary(findings: Findings) -> str:
+    name, view, plan = findings.state.controls.name, findings.view, findings.state.plan
     triples = f"of the {plan.population.triples:,} triples are {FOUND[plan.question]}"
     links = "linked pairs of mentions" if plan.spec.linking_unit == "pairs" else "links from an average mention"
     claims = ((view.triples, triples), (view.linking, f"of the {links} are right"))
@@ -34,7 +36,22 @@ def summary(name: str, view: EstimateView, plan: Plan) -> str:
         sentences.append(_STANDINGS[view.status])
     elif view.decision and view.threshold:
         sentences.append(_DECISIONS[view.decision].format(f"{100 * view.threshold:g}%"))
-    return " ".join(sentences)
+    return " ".join([*sentences, *_caveats(findings)])
+
+
+def _caveats(findings: Findings) -> Iterator[str]:
+    view, retracted = findings.view, findings.state.retracted
+    if view.stopped_by == "budget":
+        aim = "the threshold was decided" if view.threshold else "it reached its margin"
+        yield f"The audit's budget ran out before {aim}."
+    if retracted:
+        answers, people = retracted.total(), len(retracted)
+        yield (
+            f"{answers:,} {'answer' if answers == 1 else 'answers'} by {people:,} "
+            f"{'annotator' if people == 1 else 'annotators'} {'was' if answers == 1 else 'were'} retracted."
+        )
+    if view.conflicts:
+        yield f"{view.conflicts:,} {'conflict is' if view.conflicts == 1 else 'conflicts are'} still open."
 
 
 def _clause(found: Estimate, claim: str, confidence: float) -> str | None:

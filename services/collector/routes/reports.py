@@ -7,7 +7,8 @@ from fastapi import APIRouter, Response
 from ...common.http.access import Reader
 from ...common.http.problems import USUAL
 from ..reporting.export import Export
-from ..reporting.labels import as_csv, as_json_lines, label_rows
+from ..reporting.label_files import as_csv, as_json_lines, as_workbook
+from ..reporting.labels import label_rows
 from ..reporting.page import as_html
 from ..reporting.report import build_report
 from ..reporting.schemas import Report
@@ -17,7 +18,14 @@ from .estimates import CurrentCollector
 
 router = APIRouter(prefix="/v1/estimates/{audit_id}", tags=["reports"], responses=USUAL)
 
-_MEDIA_TYPES = {"json": "application/json", "html": "text/html", "csv": "text/csv", "jsonl": "application/jsonl"}
+_MEDIA_TYPES = {
+    "json": "application/json",
+    "html": "text/html",
+    "csv": "text/csv",
+    "jsonl": "application/jsonl",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+_LABEL_FILES = {"csv": as_csv, "jsonl": as_json_lines, "xlsx": as_workbook}
 
 
 @router.get("/report", response_model=Report, responses={200: {"content": {"text/html": {}}}})
@@ -29,12 +37,16 @@ async def get_report(
     return await _download(collector, audit_id, "report", format, lambda state: write(build_report(state)))
 
 
-@router.get("/labels", response_class=Response, responses={200: {"content": {"text/csv": {}, "application/jsonl": {}}}})
+@router.get(
+    "/labels",
+    response_class=Response,
+    responses={200: {"content": {_MEDIA_TYPES[format]: {} for format in _LABEL_FILES}}},
+)
 async def get_labels(
-    audit_id: str, _: Reader, collector: CurrentCollector, format: Literal["csv", "jsonl"] = "csv"
+    audit_id: str, _: Reader, collector: CurrentCollector, format: Literal["csv", "jsonl", "xlsx"] = "csv"
 ) -> Response:
     """Every label, marked as answered or inferred, with its weight in the estimate."""
-    write = as_csv if format == "csv" else as_json_lines
+    write = _LABEL_FILES[format]
     return await _download(collector, audit_id, "labels", format, lambda state: write(label_rows(state)))
 
 
@@ -56,9 +68,9 @@ def _export(state: CollectorState) -> Export:
 
 
 async def _download(
-    collector: Collector, audit_id: str, name: str, format: str, write: Callable[[CollectorState], str]
+    collector: Collector, audit_id: str, name: str, format: str, write: Callable[[CollectorState], str | bytes]
 ) -> Response:
     async with collector.current(audit_id) as turn:
-        text = await asyncio.to_thread(write, turn.state)
+        content = await asyncio.to_thread(write, turn.state)
     disposition = f'attachment; filename="kgaudit-{name}-{audit_id}.{format}"'
-    return Response(text, media_type=_MEDIA_TYPES[format], headers={"Content-Disposition": disposition})
+    return Response(content, media_type=_MEDIA_TYPES[format], headers={"Content-Disposition": disposition})

@@ -1,0 +1,21 @@
+"""The report's sections, in the page's order.
+
+Each is a function of the findings and a template, `NAME.html`. Its result is the field `NAME` of `Report`.
+"""
+
+from collections.abc import Callable
+
+from ..findings import Findings
+from .errors import errors, wrong_links
+from .method import method
+from .rules import rules
+from .slices import by_confidence, by_predicate
+
+SECTIONS: dict[str, Callable[[Findings], object]] = {
+    "by_predicate": by_predicate,
+    "by_confidence": by_confidence,
+    "errors": errors,
+    "wrong_links": wrong_links,
+    "rules": rules,
+    "method": method,
+}
