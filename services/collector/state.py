@@ -14,6 +14,8 @@ from ..domain.messages import (
     AuditChanged,
     AuditCreated,
     AuditFinished,
+    BatchPlanned,
+    BatchWanted,
     EstimateUpdated,
     IgAnnotated,
     IgIssued,
@@ -29,7 +31,7 @@ from .webhooks.events import EventType, Subscribed
 
 CollectorEvent = (
     AuditChanged | IgIssued | IgAnnotated | AnswerStored | AnswersWithdrawn | EstimateUpdated | AuditFinished
-) | Subscribed
+) | (BatchWanted | BatchPlanned | Subscribed)
 
 
 class CollectorState:
@@ -54,6 +56,7 @@ class CollectorState:
         self._drawn = dict.fromkeys(self.plan.measures, 0)
         self._told_helper = EstimateUpdated(horizons=dict.fromkeys(self.plan.measures, 1), revision=0, corrections=0)
         self._told_sampler = AuditFinished(stopped_by=None, revision=0)
+        self._batch_wanted, self._batch_planned = BatchWanted(), BatchPlanned()
 
     @property
     def plan(self) -> Plan:
@@ -93,6 +96,12 @@ class CollectorState:
                 self._told_helper = event
             case AuditFinished():
                 self._told_sampler = event
+            case BatchWanted():
+                self._batch_wanted = event
+            case BatchPlanned():
+                self._batch_planned = event
+                for measure, end in event.ends.items() if event.final else ():
+                    self.estimation.batch_ends.setdefault(measure, []).append(end)
             case Subscribed(types=()):
                 self.subscriptions.pop(event.id, None)
             case Subscribed():
@@ -117,7 +126,8 @@ class CollectorState:
         horizons = {measure: self._horizon(measure) for measure in going}
         updated = EstimateUpdated(horizons=horizons, revision=revision, corrections=self.effort.corrections)
         finished = AuditFinished(stopped_by=stopped_by, revision=revision)
-        return [new for new, told in ((updated, self._told_helper), (finished, self._told_sampler)) if new != told]
+        changes = [new for new, told in ((updated, self._told_helper), (finished, self._told_sampler)) if new != told]
+        return [*changes, self._plan_batch(going)] if self._owes_batch_plan() else changes
 
     def view(self) -> EstimateView:
         plan, effort, estimates, stopped_by = self.plan, self.effort, self.estimates(), self.stopped_by
@@ -147,6 +157,20 @@ class CollectorState:
         horizon, told = self.estimation.horizon(measure), self._told_helper.horizons.get(measure, 0)
         return told if min(horizon, told) > self._drawn[measure] + DRAWS_AHEAD else horizon
 
+    def _owes_batch_plan(self) -> bool:
+        planned = self._batch_planned
+        return planned.number < self._batch_wanted.number or (not planned.final and self._all_drawn(planned.ends))
+
+    def _plan_batch(self, measures: list[Measure]) -> BatchPlanned:
+        wanted = self._batch_wanted
+        ends = {
+            measure: self.estimation.batch_end(measure, wanted.questions) for measure in measures if wanted.questions
+        }
+        return BatchPlanned(number=wanted.number, ends=ends, final=self._all_drawn(ends))
+
+    def _all_drawn(self, ends: dict[Measure, int]) -> bool:
+        return all(self.estimation.has_drawn(measure, end) for measure, end in ends.items())
+
     def _remaining(self, estimates: dict[Measure, Estimate]) -> float | None:
         done = sum(found.draws for found in estimates.values())
         left = sum(
@@ -164,7 +188,9 @@ class CollectorState:
         self.history.append(Moment(effort.answers, effort.cost_s, found.get("triples"), found.get("linking")))
 
     def _replay(self) -> None:
+        batch_ends = self.estimation.batch_ends
         self.estimation = Estimation(self.plan, self.created.inheritance)
+        self.estimation.batch_ends = batch_ends
         for key, draw in self.draws.items():
             self.estimation.add(draw)
             if outcome := self.outcomes.get(key):

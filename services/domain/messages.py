@@ -192,6 +192,36 @@ class EstimateUpdated(Message):
     """With `revision`, shows whether this takes account of the latest plan and the latest retraction."""
 
 
+class BatchWanted(Message):
+    """Someone wants many tasks at once, to answer away from the server."""
+
+    topic: Literal["batch.wanted"] = "batch.wanted"
+    sender = "helper"
+    recipients = ("collector",)
+
+    number: int = 0
+    """Counts the audit's requests."""
+    questions: int = 0
+    """The most unanswered questions that the batch may reach over."""
+    answers: int = -1
+    """How many had been stored."""
+
+
+class BatchPlanned(Message):
+    """How far a batch should reach if it is to finish the audit. It follows any `estimate.updated` that was due."""
+
+    topic: Literal["batch.planned"] = "batch.planned"
+    sender = "collector"
+    recipients = ("helper",)
+
+    number: int = 0
+    """Of the request."""
+    ends: dict[Measure, int] = {}
+    """For each measure that is not done, the first draw to leave out."""
+    final: bool = True
+    """If not, some of those draws are yet to be made, and another plan follows once they are."""
+
+
 class AuditFinished(Message):
     """The audit reached its end, or reopened."""
 
@@ -214,6 +244,8 @@ AnyMessage = (
     | AnswerStored
     | AnswersWithdrawn
     | EstimateUpdated
+    | BatchWanted
+    | BatchPlanned
     | AuditFinished
 )
 BY_TOPIC = Field(discriminator="topic")

@@ -8,6 +8,7 @@ from ...domain.draws import Draw, DrawKey
 from ...domain.estimates import Estimate
 from ...domain.inference_graphs import Outcome
 from ...domain.plans import Measure, Plan
+from .batches import batch_end, through_batch
 from .estimator import Estimator
 from .stopping.series import Series
 
@@ -25,7 +26,9 @@ class Estimation:
         self._plan = plan
         self._draws: dict[Measure, dict[int, Draw]] = {measure: {} for measure in plan.measures}
         self._outcomes: dict[Measure, dict[int, Outcome]] = {measure: {} for measure in plan.measures}
-        self._series = {measure: Series(plan, measure, inheritance) for measure in plan.measures}
+        self._series = {measure: self._new_series(measure) for measure in plan.measures}
+        self.batch_ends: dict[Measure, list[int]] = {}
+        """For each large batch that went out, the first draw that it left out."""
 
     def add(self, draw: Draw) -> None:
         measure, number = draw.key
@@ -33,7 +36,7 @@ class Estimation:
         draws[number] = draw
         if (before := draws.get(number - 1)) and before.last:  # a correction has made kgeval think again
             draws[number - 1] = replace(before, last=False)
-            self._series[measure] = Series(self._plan, measure, self._inheritance)
+            self._series[measure] = self._new_series(measure)
         if not (draw.ig.triples or draw.ig.mentions):
             self.settle(draw.key, Outcome({}, {}))
 
@@ -44,7 +47,7 @@ class Estimation:
         if outcome is not None:
             self._outcomes[measure][number] = outcome
         if number < self._series[measure].count and outcome != before:
-            self._series[measure] = Series(self._plan, measure, self._inheritance)
+            self._series[measure] = self._new_series(measure)
 
     def done(self, measure: Measure) -> bool:
         return self._current(measure).stopped_by is not None
@@ -61,6 +64,17 @@ class Estimation:
         trusted = min(series.draws_to_go(), series.interval.fewest_draws() + series.count)
         return series.count + math.ceil(max(1, CAUTION * trusted, SLACK * series.count))
 
+    def batch_end(self, measure: Measure, most_questions: int) -> int:
+        """A large batch should hold the open draws numbered below this."""
+        short = self._inheritance is not None or self._plan.spec.threshold is not None
+        draws, outcomes = self._draws[measure], self._outcomes[measure]
+        return batch_end(self._plan, self._new_series(measure), short, draws, outcomes, most_questions)
+
+    def has_drawn(self, measure: Measure, count: int) -> bool:
+        """Whether that many draws exist, or all that there can be."""
+        draws = self._draws[measure]
+        return len(draws) >= count or (len(draws) - 1 in draws and draws[len(draws) - 1].last)
+
     def expected_draws(self, measure: Measure) -> int:
         """A forecast of how many draws, in all, the estimate will rest on."""
         series = self._current(measure)
@@ -75,4 +89,11 @@ class Estimation:
         series, draws, outcomes = self._series[measure], self._draws[measure], self._outcomes[measure]
         while not series.stopped_by and series.count in outcomes and series.count in draws:
             series.extend(draws[series.count], outcomes[series.count])
+        if series.stopped_by == "margin" and not series.gate.anytime and self._plan.spec.threshold is None:
+            ends = self.batch_ends.get(measure, ())
+            series = through_batch(series, lambda: self._new_series(measure), ends, draws, outcomes)
+            self._series[measure] = series
         return series
+
+    def _new_series(self, measure: Measure) -> Series:
+        return Series(self._plan, measure, self._inheritance)

@@ -34,3 +34,5 @@ class Export(BaseModel):
     """Draws, answers and withdrawals, in order."""
     triple_ids: dict[int, str]
     mention_ids: dict[int, str]
+    batch_ends: dict[Measure, list[int]] = {}
+    """For each large batch, the first draw that it left out."""

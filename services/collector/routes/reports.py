@@ -64,6 +64,7 @@ def _export(state: CollectorState) -> Export:
         log=state.log,
         triple_ids={triple: card.id for triple, card in state.triples.items()},
         mention_ids={mention: card.id for mention, card in state.mentions.items()},
+        batch_ends=state.estimation.batch_ends,
     )
 
 

@@ -1,7 +1,8 @@
-"""An audit's panels and channels, as its journal has them."""
+"""An audit's panels, channels and latest large batch, as its journal has them."""
 
 from dataclasses import dataclass, field
 
+from ...domain.messages import BatchPlanned, BatchWanted
 from .events import (
     ChannelClosed,
     ChannelOpened,
@@ -31,9 +32,14 @@ class Crowd:
         self.channels: dict[str, ChannelOpened] = {}
         self.reported: dict[int, dict[str, str]] = {}
         """The version of the latest report, by task and then by annotator."""
+        self.batch_wanted, self.batch_planned = BatchWanted(), BatchPlanned()
 
     def apply(self, event: CrowdEvent) -> None:
         match event:
+            case BatchWanted():
+                self.batch_wanted = event
+            case BatchPlanned():
+                self.batch_planned = event
             case PanelOpened():
                 self.panels[event.code] = Panel(event)
             case PanelClosed():

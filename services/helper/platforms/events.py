@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ...domain.messages import Event
+from ...domain.messages import BatchPlanned, BatchWanted, Event
 
 
 class PanelOpened(Event):
@@ -63,4 +63,14 @@ class WorkerReported(Event):
     version: str
 
 
-CrowdEvent = PanelOpened | PanelClosed | WorkerJoined | WorkerLeft | ChannelOpened | ChannelClosed | WorkerReported
+CrowdEvent = (
+    BatchWanted
+    | BatchPlanned
+    | PanelOpened
+    | PanelClosed
+    | WorkerJoined
+    | WorkerLeft
+    | ChannelOpened
+    | ChannelClosed
+    | WorkerReported
+)

@@ -24,10 +24,12 @@ class Series:
     def __init__(self, plan: Plan, measure: Measure, inheritance: Inheritance | None = None) -> None:
         self.count = 0
         self.stopped_by: Stop | None = None
+        self.at_batch_end = False
+        """It went on to an end that was set beforehand, so its interval needs no allowance for stopping early."""
         self.estimator = _estimator(plan, measure, inheritance)
         self.gate = Gate(plan, measure, self.estimator, partial(_estimator, plan, measure, inheritance))
         self.interval = (WaldInterval if plan.wald else Interval)(plan.margin(measure), self.gate.margin_confidence)
-        self._reading = self.estimator.reading()
+        self.reading = self.estimator.reading()
         self._method = plan.method
         self._inferred: Inferred | None = None
 
@@ -37,21 +39,21 @@ class Series:
             self._inferred = draw.inferred
         elif draw.units or draw.visit:
             self.estimator.extend(draw, outcome)
-            self._reading = self.estimator.reading()
+            self.reading = self.estimator.reading()
             self.gate.extend(draw, outcome)
-        self.gate.test(self._reading, self.count)
+        self.gate.test(self.reading, self.count)
         if draw.last:
             self.stopped_by = "exhausted"
         elif self.gate.ends_audit:
             self.stopped_by = "decided"
-        elif self.interval.reached(self._reading, self.count) and self.gate.narrow(self._reading, self.count):
+        elif self.interval.reached(self.reading, self.count) and self.gate.narrow(self.reading, self.count):
             self.stopped_by = "margin"
         elif self._beyond_judging():
             self.stopped_by = "unsure"
 
     def estimate(self, out_of_budget: bool) -> Estimate:
         result = Estimate(None, None, None, self.count, self.stopped_by or ("budget" if out_of_budget else None))
-        reading = at_edge(self._reading) if self._method > 1 else self._reading
+        reading = at_edge(self.reading) if self._method > 1 else self.reading
         if self._inferred:
             result.estimate, result.macro, covered = self._inferred
             result.note = (
@@ -61,7 +63,8 @@ class Series:
         if reading.mean is not None and (self.gate.anytime or self.gate.ends_audit):
             result.estimate, result.low, result.high = self.gate.bounds(reading)
         elif reading.mean is not None:
-            result.estimate, result.low, result.high = self.interval.bounds(reading, self.stopped_by == "margin")
+            at_margin = self.stopped_by == "margin" and not self.at_batch_end
+            result.estimate, result.low, result.high = self.interval.bounds(reading, at_margin)
         self.gate.conclude(result)
         if isinstance(self.estimator, Succession | LinkingEstimator) and (difference := self.estimator.difference()):
             result.change = self.interval.change(difference)
@@ -73,13 +76,16 @@ class Series:
         return result
 
     def draws_to_go(self) -> float:
-        if self._reading.mean is None:
+        if self.reading.mean is None:
             return self.interval.fewest_draws() - self.count
-        to_margin = self.interval.shortfall(self._reading)
-        return self.estimator.draws_to_shrink(self.gate.shortfall(self._reading, max(1, self.count), to_margin))
+        return self.estimator.draws_to_shrink(self.shortfall())
+
+    def shortfall(self) -> float:
+        """By what factor the evidence must grow, once something has been judged."""
+        return self.gate.shortfall(self.reading, max(1, self.count), self.interval.shortfall(self.reading))
 
     def _beyond_judging(self) -> bool:
-        return self.count >= PATIENCE and self._reading.unsure > HOPELESS
+        return self.count >= PATIENCE and self.reading.unsure > HOPELESS
 
 
 def _estimator(

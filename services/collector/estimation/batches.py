@@ -1,0 +1,101 @@
+"""Large batches: how many draws to hand out at once, and how the answers past the stop are used.
+
+docs/platforms.md gives the reasoning. The size of a batch only decides what is asked, never what an estimate rests on.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from itertools import count
+
+from ...domain.draws import Draw
+from ...domain.inference_graphs import Outcome
+from ...domain.plans import Plan
+from .stopping.series import Series
+from .triples import TripleEstimator
+
+FIRST_ACCURACY = 0.9
+"""The first batch is what random sampling needs at this accuracy. Few graphs are better, so little of it is wasted."""
+SHORT_AUDIT = 1 / 3
+"""The part of that for a gate or a re-audit, which the benchmarks show to need about a third of the answers."""
+HEADROOM = 1.6
+"""Standard errors of the forecast that a later batch adds, so that it is the last about 19 times in 20."""
+SPARE = 0.03
+"""It also adds this part of the whole, since new draws are not worth quite what the design expects. From simulation."""
+
+
+def batch_end(
+    plan: Plan, fresh: Series, short: bool, draws: Mapping[int, Draw], outcomes: Mapping[int, Outcome], most: int
+) -> int:
+    """The first draw not to hand out, if the batch is to finish the audit with at most `most` questions.
+
+    The forecast reads every completed draw, also those beyond a gap, which the estimate may not yet use.
+    """
+    done = [number for number in sorted(outcomes) if number in draws]
+    for number in done:
+        fresh.extend(draws[number], outcomes[number])
+    interval = fresh.interval
+    first = FIRST_ACCURACY * (1 - FIRST_ACCURACY) * (interval.z / interval.margin) ** 2 * (SHORT_AUDIT if short else 1)
+    answered = sum(_questions(draws[number]) for number in done)
+    worth: Callable[[Draw], float]
+    if answered < first / 3 or fresh.reading.mean is None:
+        worth, needed = _questions, max(first - answered, first / 3)
+    elif isinstance(fresh.estimator, TripleEstimator):
+        evidence = sum(draws[number].weight for number in done)
+        worth, needed = _weight, _with_headroom(fresh, evidence, (fresh.shortfall() - 1) * evidence)
+    else:
+        worth, needed = _one, _with_headroom(fresh, len(done), fresh.draws_to_go())
+    typical = next((draws[number] for number in sorted(draws, reverse=True) if worth(draws[number])), None)
+    if typical is None or plan.spec.design == "kgeval":
+        return len(draws)
+    last_done = max(done, default=-1)
+    for number in count():
+        draw = draws.get(number, typical)
+        if most <= 0 or (needed <= 0 and number > last_done):
+            break
+        if number not in outcomes:
+            needed, most = needed - worth(draw), most - max(1, _questions(draw))
+        if draw.last:
+            return min(number + 1, len(draws))
+    return number
+
+
+def through_batch(
+    stopped: Series,
+    fresh: Callable[[], Series],
+    ends: Iterable[int],
+    draws: Mapping[int, Draw],
+    outcomes: Mapping[int, Outcome],
+) -> Series:
+    """For a series that reached its margin inside a batch: the same up to the batch's end, if all of it came back.
+
+    That end was set before the batch was answered, so it cannot depend on which rows someone chose to fill in.
+    """
+    for end in sorted((end for end in ends if end > stopped.count), reverse=True):
+        if all(number in outcomes and number in draws for number in range(stopped.count, end)):
+            longer = fresh()
+            for number in range(end):
+                longer.stopped_by = None
+                longer.extend(draws[number], outcomes[number])
+            if longer.stopped_by in ("margin", "exhausted"):
+                longer.at_batch_end = True
+                return longer
+    return stopped
+
+
+def _with_headroom(series: Series, have: float, to_go: float) -> float:
+    """The variance so far has a relative standard error of about √(surprise/variance), and so has that to come."""
+    reading = series.reading
+    error = math.sqrt(reading.surprise / reading.variance) if reading.variance else 1.0
+    return to_go + HEADROOM * min(error, 1.0) * math.sqrt(to_go * (have + to_go)) + SPARE * (have + to_go)
+
+
+def _questions(draw: Draw) -> int:
+    return len(draw.units) or sum(node.scored for node in draw.ig.mentions) or 1
+
+
+def _weight(draw: Draw) -> float:
+    return draw.weight
+
+
+def _one(draw: Draw) -> float:
+    return 1.0

@@ -1,0 +1,1 @@
+"""Experts who work in a spreadsheet: one workbook out, and one back."""
