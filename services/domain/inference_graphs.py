@@ -5,7 +5,7 @@ Triples, mentions, entities, sources and rules are row numbers in the imported g
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 NONE = -1
 """The row number of a source or mention that is not there."""
@@ -80,6 +80,21 @@ class Label(NamedTuple):
     """The rule that inferred it, if no person answered."""
 
 
+Basis = Literal["trusted", "crowd", "split", "unconfirmed"]
+"""What a label rests on: a trusted answer; enough crowd votes; two that differ; or fewer than the policy asks for."""
+
+
+class Tally(NamedTuple):
+    """The crowd's votes on one question. Yes means that the triple is correct, or that the mention is a candidate."""
+
+    about: QuestionKey
+    yes: int
+    no: int
+    label: bool | None
+    """None if it is unsure."""
+    basis: Basis
+
+
 @dataclass(slots=True)
 class Outcome:
     """The labels of every scored node of one inference graph."""
@@ -90,3 +105,5 @@ class Outcome:
 
     Groups are comparable across the whole audit: when one is renamed, each outcome that names it is issued again.
     """
+    tallies: tuple[Tally, ...] = ()
+    """One for each labelled question of the inference graph on which the crowd voted."""

@@ -17,6 +17,8 @@ class MentionQuestion(NamedTuple):
 
     node: MentionNode
     candidates: tuple[MentionNode, ...]
+    final: bool = False
+    """Further candidates were left out as too unlikely, so "none of these" makes the mention a new thing."""
 
     @property
     def key(self) -> QuestionKey:

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 from ...domain.draws import DrawKey
-from ...domain.inference_graphs import InferenceGraph, MentionNode, Outcome, TripleNode
+from ...domain.inference_graphs import InferenceGraph, MentionNode, Outcome, QuestionKey, Tally, TripleNode
 from ...domain.plans import Plan
 from ...domain.questions import MentionQuestion, Question, Reply
 from .clauses import Clause
 from .knowledge import Knowledge
+
+MISSED_PAIRS = 0.05
+"""As a part of the margin: how much linking accuracy may lose to candidates that are never shown."""
 
 
 @dataclass(slots=True)
@@ -32,6 +35,8 @@ class Inference(Knowledge):
         self.cases: dict[DrawKey, Case] = {}
         self._scoring_triple: dict[int, list[DrawKey]] = {}
         self._scoring_mention: dict[int, list[DrawKey]] = {}
+        self._in_context: dict[QuestionKey, list[DrawKey]] = {}
+        self._tallies: dict[QuestionKey, tuple[Tally, ...]] = {}
 
     @property
     def answered(self) -> int:
@@ -52,9 +57,13 @@ class Inference(Knowledge):
         for triple in ig.triples:
             if triple.scored:
                 self._scoring_triple.setdefault(triple.triple, []).append(key)
+            else:
+                self._in_context.setdefault(triple.key, []).append(key)
         for mention in ig.mentions:
             if mention.scored:
                 self._scoring_mention.setdefault(mention.mention, []).append(key)
+            else:
+                self._in_context.setdefault(mention.key, []).append(key)
         return self._update_outcomes([key])
 
     def decide(self, question: Question, reply: Reply) -> Changes:
@@ -69,6 +78,21 @@ class Inference(Knowledge):
         """
         self._withdraw(questions)
         return self._update_outcomes([])
+
+    def withdraw_rule(self, rule: int) -> Changes:
+        """Stop using a rule for good, and forget what it inferred."""
+        self._withdraw_rule(rule)
+        return self._update_outcomes([])
+
+    def tally(self, tallies: dict[QuestionKey, tuple[Tally, ...]]) -> Changes:
+        """Take in the crowd's votes on these triples and mentions, which their outcomes carry."""
+        touched: list[DrawKey] = []
+        for about, counted in tallies.items():
+            if counted != self._tallies.get(about, ()):
+                self._tallies[about] = counted
+                scoring = self._scoring_triple if about[0] == "triple" else self._scoring_mention
+                touched += (*scoring.get(about[1], ()), *self._in_context.get(about, ()))
+        return self._update_outcomes(touched)
 
     def outcome(self, key: DrawKey) -> Outcome | None:
         """The labels of the scored nodes, or None while any is open."""
@@ -86,7 +110,10 @@ class Inference(Knowledge):
                 if (leader := self.entities[mention.entity].placement(mention.mention)) is None:
                     return None
                 groups[mention.mention] = leader
-        return Outcome(triples, groups)
+        if not self._tallies:
+            return Outcome(triples, groups)
+        nodes: tuple[TripleNode | MentionNode, ...] = ig.triples + ig.mentions
+        return Outcome(triples, groups, tuple(tally for node in nodes for tally in self._tallies.get(node.key, ())))
 
     def _update_outcomes(self, touched: list[DrawKey]) -> Changes:
         for triple in self._relabelled:
@@ -116,8 +143,7 @@ class Inference(Knowledge):
         if linking.placement(node.mention) is not None:
             return None
         if linking.placed:
-            candidates = linking.candidates(node.mention)
-            return MentionQuestion(node, candidates) if candidates else None
+            return linking.question(node, MISSED_PAIRS * self.plan.margin("linking"))
         first = self.first_mention(key, node.entity)
         group, anchor = linking.group(node.mention), linking.group(first.mention)
         return None if group is anchor or group in anchor.apart else MentionQuestion(node, (first,))

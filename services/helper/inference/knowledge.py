@@ -23,6 +23,8 @@ class Knowledge:
     def __init__(self) -> None:
         self.labels: dict[int, Label] = {}
         self.distrusted: set[int] = set()
+        """The rules that settle nothing: those that answers contradict, and those that the owner has withdrawn."""
+        self.withdrawn_rules: set[int] = set()
         self.revisions = 0
         """How often something once known was taken back."""
         self._reasons: dict[int, Clause] = {}
@@ -184,6 +186,12 @@ class Knowledge:
             group = self.entities[question.node.entity].group
             self._known_entities += 1 / sum(len(group(node.mention).members) for node in question.candidates)
 
+    def _withdraw_rule(self, rule: int) -> None:
+        self.withdrawn_rules.add(rule)
+        self._conflicts = [conflict for conflict in self._conflicts if rule not in conflict.rules]
+        trusted_again = self._drop_conflicts(lambda _: False)
+        self._propagate(self._retract(self._of_rule.get(rule, [])) + trusted_again)
+
     def _propagate(self, clauses: Iterable[Clause]) -> None:
         pending = deque(clauses)
         while pending:
@@ -226,7 +234,8 @@ class Knowledge:
     def _drop_conflicts(self, is_void: Callable[[Grounds], bool]) -> list[Clause]:
         """Drop the conflicts whose answers have changed: an undone slip must not cost the audit a rule."""
         self._conflicts = [conflict for conflict in self._conflicts if not is_void(conflict.grounds)]
-        before, self.distrusted = self.distrusted, {rule for conflict in self._conflicts for rule in conflict.rules}
+        before = self.distrusted
+        self.distrusted = self.withdrawn_rules.union(*(conflict.rules for conflict in self._conflicts))
         return [clause for rule in sorted(before - self.distrusted) for clause in self._of_rule[rule]]
 
     def _retract(self, clauses: list[Clause]) -> list[Clause]:

@@ -6,9 +6,15 @@ to differ from every group placed before it, so the placed groups are a partitio
 
 from collections import deque
 from dataclasses import dataclass, field
+from math import comb
 
 from ...domain.inference_graphs import NONE, MentionNode, QuestionKey
 from ...domain.questions import CANNOT_TELL, NEW_ENTITY, MentionQuestion
+
+MOST_CANDIDATES = 7
+"""What one task may show: about as many things as a person can hold in mind (Miller, 1956)."""
+LEADING_GROUPS = 3
+"""Under half of a task's candidates, so that pairs found in the other groups show a long tail before it is cut off."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +43,8 @@ class LinkingGraph:
         self.unsure: set[int] = set()
         self.read: set[int] = set()
         self._moved = moved
+        self._novel: set[int] = set()
+        """Mentions taken to be a new thing without being compared with every placed group."""
         self._scored: dict[int, MentionNode] = {}
         self._wanted: dict[int, MentionNode] = {}
         """Scored, or already read. No other mention may lead a group, since a candidate has to be read."""
@@ -59,6 +67,21 @@ class LinkingGraph:
     def candidates(self, mention: int) -> tuple[MentionNode, ...]:
         apart = self.group(mention).apart
         return tuple(group.leader for group in self.placed if group.leader and group not in apart)
+
+    def question(self, node: MentionNode, tolerance: float) -> MentionQuestion | None:
+        """The largest groups come first, a few at a time.
+
+        The rest are not asked about if the pairs found in small groups, and one more, are under `tolerance` as a share
+        of the entity's pairs: matches missed among strays then lower its accuracy by less than that.
+        """
+        candidates = self.candidates(node.mention)
+        if len(candidates) <= MOST_CANDIDATES:
+            return MentionQuestion(node, candidates) if candidates else None
+        largest = sorted(candidates, key=lambda candidate: -len(self.group(candidate.mention).members))
+        sizes = sorted((len(group.members) for group in self.placed), reverse=True)
+        in_small_groups = sum(comb(size, 2) for size in sizes[LEADING_GROUPS:])
+        final = in_small_groups + 1 < tolerance * comb(sum(sizes), 2)
+        return MentionQuestion(node, tuple(largest[:MOST_CANDIDATES]), final)
 
     def score(self, node: MentionNode) -> None:
         """From now on this mention has to be placed."""
@@ -92,7 +115,7 @@ class LinkingGraph:
         leaders = [group.leader.mention for group in self.placed if group.leader]
         self._moved.extend(self._scored)
         self.placed, self.unsure, self._groups, self._joins = [], set(), {}, {}
-        self._wanted = dict(self._scored)
+        self._wanted, self._novel = dict(self._scored), set()
         for answer in reversed(self.answers.values()):
             self._apply(answer)
         for mention in (*leaders, *self._wanted):
@@ -116,7 +139,7 @@ class LinkingGraph:
 
     def _apply(self, answer: MentionAnswer) -> list[int] | None:
         """Add those of an answer's facts that fit the rest; None if some did not."""
-        node, candidates = answer.question
+        node, candidates, final = answer.question
         for read in (*candidates, node):
             self._wanted.setdefault(read.mention, read)
             self.read.add(read.mention)
@@ -130,6 +153,8 @@ class LinkingGraph:
             for other in others:
                 if other is not group:
                     self._set_apart(group, other)
+            if final:
+                self._novel.add(node.mention)
             return None if group in others else []
         other = self.group(answer.reply)
         if other in group.apart:
@@ -165,7 +190,7 @@ class LinkingGraph:
         group = self.group(mention)
         if group.leader or mention in self.unsure or mention not in self._wanted:
             return
-        if group.apart.issuperset(self.placed):
+        if mention in self._novel or group.apart.issuperset(self.placed):
             group.leader = self._wanted[mention]
             self.placed.append(group)
             self._moved.extend(group.members)

@@ -1,0 +1,96 @@
+"""How often the crowd's labels are wrong, from disagreeing votes: the latent class model of Dawid and Skene (1979).
+
+A vote is wrong at one rate when the truth is yes, and at another when it is no. A trusted answer reveals the truth.
+The likelihood holds however the number of votes, or the questions that a trusted person looked at, depended on the
+votes so far. docs/review.md gives the derivation.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...domain.tallies import Pattern
+
+Column = NDArray[np.float64]
+
+TYPICAL_LOG_ODDS = -2.2
+"""The prior's centre: a vote is wrong one time in ten."""
+LEVEL_SPREAD = 1.0
+"""The prior's standard deviation for the mean of the two log odds: from one vote in 65 to nearly one in two."""
+ASYMMETRY_SPREAD = 1.0
+"""The same for their difference. DBpedia's crowd, which passes wrong triples far more than the reverse, has 1.6."""
+MOST_STEPS = 200
+TOLERANCE = 1e-5
+"""In log odds. Newton's method gets there in under ten steps, and the fallback in under MOST_STEPS."""
+
+_LEVEL, _ASYMMETRY = np.array([0, 0.5, 0.5]) / LEVEL_SPREAD, np.array([0, 1, -1]) / ASYMMETRY_SPREAD
+_PRECISION = np.outer(_LEVEL, _LEVEL) + np.outer(_ASYMMETRY, _ASYMMETRY)
+_CENTRE = np.array([0, TYPICAL_LOG_ODDS, TYPICAL_LOG_ODDS])
+
+
+class LabelErrors(NamedTuple):
+    missed: float
+    """The share of the questions whose truth is yes that are labelled no."""
+    passed: float
+    """The share of those whose truth is no that are labelled yes."""
+    variance: float
+    """Of the corrected share of yes, around the true share among these same questions."""
+    noise: float
+    """The part of the variance of the mean label that comes from wrong labels."""
+    split_doubt: float
+    """The chance of the likelier truth, given one vote each way."""
+    vote_error: float
+    """The mean of the two rates at which a single vote is wrong."""
+
+
+@lru_cache(maxsize=4096)  # a correction replays the whole sample, and meets the same counts again
+def label_errors(counts: tuple[tuple[Pattern, int], ...]) -> LabelErrors:
+    yes, no, label, trusted, count = np.array([(*pattern, times) for pattern, times in counts], np.float64).T
+    size = count.sum()
+    share = (count @ label + 1) / (size + 2)
+    log_odds = _CENTRE + np.array([np.log(share / (1 - share)), 0, 0])
+    for _ in range(MOST_STEPS):
+        truth, gradient, information = _expand(log_odds, yes, no, np.where(trusted, label, np.nan), count)
+        step = np.linalg.solve(information, gradient)
+        if (longest := np.abs(step).max()) < TOLERANCE:
+            break
+        log_odds += step / max(1.0, 2 * longest)
+    share, wrong_no, wrong_yes = _chance(log_odds)
+    trues = count @ truth
+    missed = (count * truth) @ (1 - label) / max(trues, 1e-9)
+    passed = (count * (1 - truth)) @ label / max(size - trues, 1e-9)
+    spread = share * (1 - share)
+    variance = spread**2 * np.linalg.inv(information)[0, 0] - spread / (size + 1)
+    noise = (share * missed * (1 - missed) + (1 - share) * passed * (1 - passed)) / size
+    if_true, if_false = share * wrong_no * (1 - wrong_no), (1 - share) * wrong_yes * (1 - wrong_yes)
+    doubt = max(if_true, if_false) / (if_true + if_false)
+    return LabelErrors(*map(float, (missed, passed, max(0.0, variance), noise, doubt, (wrong_no + wrong_yes) / 2)))
+
+
+def _expand(log_odds: Column, yes: Column, no: Column, known: Column, count: Column) -> tuple[Column, Column, Column]:
+    """Each pattern's chance that its truth is yes, and the log posterior's gradient and curvature (Louis, 1982).
+
+    The parameters are the log odds of a true yes, of a wrong no and of a wrong yes. The first has Jeffreys's prior.
+    """
+    chances = share, wrong_no, wrong_yes = _chance(log_odds)
+    votes, zero = yes + no, np.zeros_like(yes)
+    evidence = yes * np.log((1 - wrong_no) / wrong_yes) + no * np.log(wrong_no / (1 - wrong_yes))
+    truth = np.where(np.isnan(known), _chance(log_odds[0] + evidence), known)
+    score_if_true = np.array([zero + 1 - share, no - votes * wrong_no, zero])
+    score_if_false = np.array([zero - share, zero, yes - votes * wrong_yes])
+    trues, falses = count * truth, count * (1 - truth)
+    gradient = score_if_true @ trues + score_if_false @ falses - _PRECISION @ (log_odds - _CENTRE)
+    gradient[0] += 0.5 - share
+    complete = np.diag(chances * (1 - chances) * [count.sum() + 1, trues @ votes, falses @ votes]) + _PRECISION
+    gap = score_if_true - score_if_false
+    missing = gap * (trues * (1 - truth)) @ gap.T
+    # Far from the peak the surface may curve upwards. Discounting the missing information then gives nearly EM's step.
+    while np.linalg.eigvalsh(complete - missing)[0] <= 0:
+        missing *= 0.9
+    return truth, gradient, complete - missing
+
+
+def _chance(log_odds: Column) -> Column:
+    return 1 / (1 + np.exp(-log_odds))

@@ -1,0 +1,59 @@
+"""Counts of the votes behind a sample's labels, from which the collector works out how often those labels are wrong."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from .draws import Draw
+from .inference_graphs import NONE, Basis, Outcome, QuestionKey, Verdict
+
+
+class Pattern(NamedTuple):
+    """How one question was voted on and labelled. The fields are those of a `Tally`."""
+
+    yes: int
+    no: int
+    label: bool
+    trusted: bool
+
+
+class VoteCounts:
+    """The questions behind one measure's completed draws, each counted once."""
+
+    def __init__(self) -> None:
+        self.patterns: Counter[Pattern] = Counter()
+        """Of the measure's own kind of question, without those that people were unsure of."""
+        self.bases: Counter[Basis] = Counter()
+        """Of every question on which the crowd voted, also a mention that a rule needed."""
+        self.mentions = 0
+        self._seen: set[QuestionKey] = set()
+        self._entities: set[int] = set()
+
+    def add(self, draw: Draw, outcome: Outcome) -> None:
+        kind = "mention" if draw.visit else "triple"
+        for tally in outcome.tallies:
+            if tally.about not in self._seen:
+                self.bases[tally.basis] += 1
+                if tally.about[0] == kind and tally.label is not None:
+                    self.patterns[Pattern(tally.yes, tally.no, tally.label, tally.basis == "trusted")] += 1
+        if outcome.tallies:
+            self._seen.update(tally.about for tally in outcome.tallies)
+        if draw.visit:
+            self._add_trusted_mentions(draw.visit.entity, outcome)
+            return
+        for triple, label in outcome.triples.items():
+            if label.rule == NONE and label.verdict is not Verdict.UNSURE and (kind, triple) not in self._seen:
+                self.patterns[_TRUSTED[label.verdict is Verdict.CORRECT]] += 1
+
+    def _add_trusted_mentions(self, entity: int, outcome: Outcome) -> None:
+        """No one is asked about an entity's first mention."""
+        self.mentions += len(outcome.groups)
+        for mention, group in outcome.groups.items():
+            if group == NONE or ("mention", mention) in self._seen:
+                continue
+            if group == mention and entity not in self._entities:
+                self._entities.add(entity)
+            else:
+                self.patterns[_TRUSTED[group != mention]] += 1
+
+
+_TRUSTED = {label: Pattern(0, 0, label, trusted=True) for label in (False, True)}
