@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint schema constraints test-browser test-scaled test-label-studio up
+.PHONY: demo test lint portable schema constraints test-browser test-scaled test-label-studio up
 
 demo: $(INSTALLED)
 	$(BIN)/kgaudit demo
@@ -15,6 +15,15 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict services
 	$(BIN)/lint-imports
+
+# What can be checked of Windows and macOS from Linux.
+portable: $(INSTALLED)
+	$(BIN)/ruff check --preview --select PLW1514 services
+	$(BIN)/mypy --strict --platform win32 --cache-dir .mypy_cache/win32 services
+	for platform in x86_64-pc-windows-msvc aarch64-apple-darwin; do \
+	  $(BIN)/uv pip compile --quiet --python-version 3.11 --python-platform $$platform --only-binary :all: \
+	    -c constraints.txt pyproject.toml >/dev/null || exit; \
+	done
 
 test-browser: $(INSTALLED)
 	$(BIN)/pytest -m browser

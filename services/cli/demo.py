@@ -39,7 +39,11 @@ def demo(browser: Browser = True) -> None:
     from .screens.display import console, follow, print_findings
 
     typer.echo("Starting the sampler, the helper and the collector. The first start compiles their kernels.")
-    with user_errors(), tempfile.TemporaryDirectory() as data, serving(Path(data), "127.0.0.1", None) as server:
+    with (
+        user_errors(),
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as data,
+        serving(Path(data), "127.0.0.1", None) as server,
+    ):
         client = server.client
         with progress_bar() as progress:
             graph_id = server.graph([example.FOLDER], ImportOptions(), progress).id

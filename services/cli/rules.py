@@ -36,7 +36,10 @@ def rules(
     with user_errors():
         if output and output.exists():
             raise UserError(f"{output} exists already, and may hold rules that someone reviewed. Name a new file.")
-        with tempfile.TemporaryDirectory(prefix="kgaudit-") as folder, progress_bar() as progress:
+        with (
+            tempfile.TemporaryDirectory(prefix="kgaudit-", ignore_cleanup_errors=True) as folder,
+            progress_bar() as progress,
+        ):
             import_graph(flags.paths(path), Path(folder), flags.options(), progress)
             progress("Looking for rules", 0)
             suggestions = suggest(Graph.open(Path(folder)), min_support, min_precision, limit)

@@ -41,17 +41,18 @@ def serve(
     """Run the API and the console."""
     from ..common.logs import configure_logs
     from ..server.app import PARTS
-    from ..server.running import interrupted, run_loop, running
+    from ..server.running import interruption, run_loop, running
 
     async def run(settings: "Settings") -> None:
         names = [name for name in PARTS if service in (None, name)]
         async with running(settings, names, host, port) as server:
+            stop = interruption()
             typer.echo(f"kgaudit is serving at {server.url}")
             if server.new_admin_token:
                 typer.echo(f"Admin token, shown this once: {server.new_admin_token}")
             gc.freeze()  # a full collection stalls every request, so make it short and rare
             gc.set_threshold(5_000, 10, 50)
-            await interrupted()
+            await stop.wait()
 
     with user_errors():
         settings = load_settings(data)

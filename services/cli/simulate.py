@@ -50,7 +50,11 @@ def simulate(
     from ..simulator.loop import ROLLOUTS
     from ..simulator.trials import run_many, summarise
 
-    with user_errors(), tempfile.TemporaryDirectory(prefix="kgaudit-") as scratch, progress_bar() as progress:
+    with (
+        user_errors(),
+        tempfile.TemporaryDirectory(prefix="kgaudit-", ignore_cleanup_errors=True) as scratch,
+        progress_bar() as progress,
+    ):
         settings = wishes.given() | {"seed": seed}
         specs = [AuditSpec.model_validate(settings | {"design": name}) for name in dict.fromkeys(design or ["auto"])]
         if no_rules:
@@ -76,7 +80,7 @@ def _without_rules(flags: ImportFlags, scratch: Path) -> ImportFlags:
     """Naming an empty rules file keeps the folder's own from being read."""
     if flags.rules:
         raise UserError("--no-rules and --rules contradict each other.")
-    scratch.write_text("# no rules\n")
+    scratch.write_text("# no rules\n", encoding="utf-8")
     return replace(flags, rules=scratch)
 
 

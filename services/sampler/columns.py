@@ -14,13 +14,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..domain.errors import NotFound, UserError
+from .disk import disk_space
 
 FORMAT = 1
 MANIFEST = "graph.json"
+INVENTORY = "files.json"
+"""The size of each file that a folder was written with. Release 0.1.0 wrote none."""
 
 
 def save_array(folder: Path, name: str, array: NDArray[Any]) -> None:
-    np.save(folder / f"{name}.npy", array, allow_pickle=False)
+    try:
+        np.save(folder / f"{name}.npy", array, allow_pickle=False)
+    except OSError as error:
+        if error.errno is None:  # NumPy reports a short write without its cause
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
+        raise
 
 
 def open_array(folder: Path, name: str) -> NDArray[Any]:
@@ -32,6 +40,7 @@ def open_arrays(folder: Path) -> dict[str, NDArray[Any]]:
     return {file.stem: open_array(folder, file.stem) for file in sorted(folder.glob("*.npy"))}
 
 
+@disk_space()
 def publish_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
     """Make the folder appear whole or not at all. If another process gets there first, its arrays stand."""
     folder.parent.mkdir(exist_ok=True)
@@ -40,6 +49,7 @@ def publish_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
         draft.mkdir()
         for name, array in arrays.items():
             save_array(draft, name, array)
+        _save_inventory(draft)
         flush(draft)
         try:
             draft.rename(folder)
@@ -56,8 +66,25 @@ def flush(folder: Path) -> None:
                 os.fsync(stream.fileno())
 
 
+def _save_inventory(folder: Path) -> None:
+    files = [file.relative_to(folder) for file in sorted(folder.rglob("*")) if file.suffix in (".npy", ".utf8", ".csv")]
+    sizes = {file.as_posix(): (folder / file).stat().st_size for file in files if file.parts[0] != "scratch"}
+    (folder / INVENTORY).write_text(json.dumps(sizes), encoding="utf-8")
+
+
+def lost_files(folder: Path) -> list[str]:
+    """Those that are missing or not of the size that they were written with."""
+    if not (folder / INVENTORY).exists():
+        return []
+    sizes = json.loads((folder / INVENTORY).read_bytes())
+    return [
+        name for name, size in sizes.items() if not (folder / name).exists() or (folder / name).stat().st_size != size
+    ]
+
+
 def save_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
     """Written last: a folder without a manifest is no graph."""
+    _save_inventory(folder)
     draft = folder / f"{MANIFEST}.draft"
     draft.write_text(json.dumps({"format": FORMAT, **manifest}), encoding="utf-8")
     flush(folder)

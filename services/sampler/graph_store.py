@@ -17,10 +17,12 @@ from ..common.ids import checked, new_id, unknown
 from ..common.runtime import Runtime
 from ..domain.errors import Conflict, NotFound, Unavailable
 from . import import_job
+from .disk import disk_space
 from .graph import Graph
 from .import_job import Job, JobNews
 from .importing.options import ImportOptions
 from .importing.report import SKIPPED_FILE, ImportReport
+from .integrity import DamagedGraph, open_whole
 from .schemas import GraphSummary, GraphView
 from .tables import graphs
 
@@ -29,6 +31,7 @@ HEARTBEAT_SECONDS = 0.5
 SILENT_SECONDS = 30
 """An import that has had no heartbeat for this long has died with its process."""
 STALE_UPLOAD_SECONDS = 86_400
+_TO_ERASE = ".deleted"
 
 log = logging.getLogger(__name__)
 
@@ -55,15 +58,16 @@ class GraphStore:
         )
 
     def open(self, graph_id: str) -> Graph:
-        return self._opened.get(graph_id) or self._opened.setdefault(graph_id, Graph.open(self._graphs / graph_id))
+        return self._opened.get(graph_id) or self._opened.setdefault(graph_id, open_whole(self._graphs / graph_id))
 
     @asynccontextmanager
     async def upload_folder(self) -> AsyncIterator[Path]:
         """A folder named for the new graph's id. It is removed afterwards, unless `add` has started its import."""
         folder = self._uploads / new_id()
-        await asyncio.to_thread(folder.mkdir)
         try:
-            yield folder
+            with disk_space():
+                await asyncio.to_thread(folder.mkdir)
+                yield folder
         finally:
             if folder.name not in self._jobs:
                 await _remove(folder)
@@ -101,7 +105,9 @@ class GraphStore:
         graph = await self.ready(graph_id)
         if not (graph.report and graph.report.skipped):
             raise NotFound("The import skipped no rows.")
-        return self._graphs / graph_id / SKIPPED_FILE
+        if not await asyncio.to_thread((file := self._graphs / graph_id / SKIPPED_FILE).exists):
+            raise DamagedGraph(f"{SKIPPED_FILE} is missing")
+        return file
 
     async def summaries(self) -> list[GraphSummary]:
         query = select(*(graphs.c[name] for name in GraphSummary.model_fields)).order_by(graphs.c.created_at.desc())
@@ -117,7 +123,8 @@ class GraphStore:
         if job := self._jobs.get(graph_id):
             job.cancel()
             await asyncio.wait([job])
-        await _remove(self._graphs / graph_id, self._uploads / graph_id)
+        await _remove(self._uploads / graph_id)
+        await asyncio.to_thread(_erase, self._graphs / graph_id)
 
     async def _import(self, graph_id: str, job: Job) -> None:
         kept = False
@@ -180,6 +187,18 @@ class GraphStore:
             if await self._database.write(graphs.update().where(graphs.c.id == graph_id, *dead).values(failure)):
                 await _remove(self._graphs / graph_id, self._uploads / graph_id)
         await _remove(*await asyncio.to_thread(_older, self._uploads, now - stale))
+        for marker in await asyncio.to_thread(list, self._graphs.glob(f"*{_TO_ERASE}")):
+            await asyncio.to_thread(_erase, marker.with_suffix(""))
+
+
+def _erase(folder: Path) -> None:
+    """Windows cannot delete a file while it is mapped, so a marker has the next sweep try again."""
+    marker = folder.with_suffix(_TO_ERASE)
+    with suppress(OSError):  # deleting must work on a full disk
+        marker.touch()
+    shutil.rmtree(folder, ignore_errors=True)
+    if not folder.exists():
+        marker.unlink(missing_ok=True)
 
 
 def _older(folder: Path, moment: float) -> list[Path]:

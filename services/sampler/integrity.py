@@ -1,10 +1,15 @@
 """Whether a graph's folder still holds all that the import wrote."""
 
+import shutil
 from pathlib import Path
 
-from ..domain.errors import Conflict, NotFound
-from .columns import Strings
+from ..domain.errors import Conflict, NotFound, Unavailable
+from .columns import Strings, lost_files
 from .graph import Graph
+from .importing.report import SKIPPED_FILE
+
+_IRREPLACEABLE = "births-"
+"""Of the derived arrays, these come from an earlier version of the graph, and so cannot be worked out again."""
 
 
 class DamagedGraph(Conflict):
@@ -17,10 +22,13 @@ class DamagedGraph(Conflict):
 
 
 def open_whole(folder: Path) -> Graph:
-    """Raises DamagedGraph if a file is missing or cut short."""
+    """Raises DamagedGraph if a file that an audit needs is missing or cut short."""
     if not folder.is_dir():
         raise DamagedGraph(f"the folder {folder.name} is missing")
     try:
+        if lost := [name for name in lost_files(folder) if name != SKIPPED_FILE]:
+            raise DamagedGraph(f"{lost[0]} is missing or cut short")
+        _discard_incomplete_derived(folder)
         graph = Graph.open(folder)
     except FileNotFoundError as error:
         raise DamagedGraph(f"{Path(error.filename).name} is missing") from error
@@ -37,7 +45,18 @@ def damage(folder: Path) -> str | None:
         open_whole(folder)
     except DamagedGraph as error:
         return error.cause
-    return None
+    except (Unavailable, OSError):
+        pass  # there is no room, or no right, to store what opening derives
+    return next((f"{name} is missing or cut short" for name in lost_files(folder)), None)
+
+
+def _discard_incomplete_derived(folder: Path) -> None:
+    """They are worked out again when they are next needed."""
+    for derived in folder.glob("derived/[!.]*"):
+        if lost_files(derived) or not any(derived.glob("*.npy")):
+            if derived.name.startswith(_IRREPLACEABLE):
+                raise DamagedGraph(f"derived/{derived.name} is incomplete")
+            shutil.rmtree(derived, ignore_errors=True)
 
 
 def _is_cut(strings: Strings) -> bool:

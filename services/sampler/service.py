@@ -133,6 +133,8 @@ class Sampler:
             return SamplerState(created, self.graphs.open(created.graph_id))
         except DamagedGraph as error:
             return StateWithoutGraph(created, error.cause)
+        except FileNotFoundError:  # what a re-audit stored beside its graph
+            return StateWithoutGraph(created, "a derived file is missing")
 
     async def _plan(self, request: NewAudit) -> tuple[str, Plan]:
         listed = await self.graphs.ready(request.graph_id)

@@ -133,15 +133,16 @@ def _carries_on(audit: AuditView, asked: NewAudit) -> bool:
 
     def essence(spec: AuditSpec) -> object:
         plan = make_plan(spec, audit.population)
-        resolved = {"seed", "measure", "cost_model", "costs"}
-        return plan.measures, plan.costs, spec.model_dump(exclude=_ADJUSTABLE | resolved)
+        resolved = {"seed", "measure", "question", "cost_model", "costs"}
+        return plan.measures, plan.question, plan.costs, spec.model_dump(exclude=_ADJUSTABLE | resolved)
 
     margins = {"margin": audit.spec.margin, "linking_margin": audit.spec.linking_margin or audit.spec.margin}
-    looser = any((getattr(asked, name) or 0) > margins[name] for name in margins.keys() & asked.model_fields_set)
+    given = asked.model_fields_set
+    looser = any((getattr(asked, name) or 0) > margins[name] for name in margins.keys() & given)
     return (
         not looser
         and essence(asked.spec) == essence(audit.spec)
-        and (asked.review, asked.lease_seconds) == (audit.review, audit.lease_seconds)
+        and all(getattr(asked, name) == getattr(audit, name) for name in {"review", "lease_seconds"} & given)
         and asked.seed in (None, audit.seed)
         and asked.baseline in (None, "last", audit.baseline)
     )

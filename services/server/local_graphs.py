@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..domain.folders import graph_files
+from ..sampler.columns import INVENTORY, MANIFEST
 from ..sampler.graph import Graph
 from ..sampler.importing.options import ImportOptions
 from ..sampler.importing.report import SKIPPED_FILE
@@ -42,10 +43,19 @@ def signature(paths: Sequence[Path], options: ImportOptions) -> str:
 
 
 def identical(earlier: Graph, later: Graph) -> bool:
-    """In every stored byte, so also in ids, text, scores and rules. What designs have derived does not count."""
-    stored = [file.relative_to(later.folder) for file in later.folder.rglob("*") if file.is_file()]
-    own = [str(name) for name in stored if name.parts[0] != "derived" and name.name != SKIPPED_FILE]
-    return (
-        earlier.fingerprint == later.fingerprint
-        and filecmp.cmpfiles(earlier.folder, later.folder, own, shallow=False)[0] == own
-    )
+    """In every stored byte, so also in ids, text, scores and rules.
+
+    An import by release 0.1.0, which has no inventory, may lack columns that later releases store.
+    """
+    names = _columns(earlier) | (_columns(later) if (earlier.folder / INVENTORY).exists() else set())
+    same, _, _ = filecmp.cmpfiles(earlier.folder, later.folder, names, shallow=False)
+    return len(same) == len(names) and _described(earlier) == _described(later)
+
+
+def _columns(graph: Graph) -> set[Path]:
+    stored = (file.relative_to(graph.folder) for file in graph.folder.rglob("*") if file.is_file())
+    return {name for name in stored if name.parts[0] not in ("derived", SKIPPED_FILE, MANIFEST, INVENTORY)}
+
+
+def _described(graph: Graph) -> object:
+    return graph.fingerprint, graph.score_names, graph.grounding.rules, list(graph.kept)

@@ -104,12 +104,12 @@ def run_loop(work: Coroutine[Any, Any, T]) -> T:
         return runner.run(work)
 
 
-async def interrupted() -> None:
-    """Wait for SIGINT or SIGTERM."""
+def interruption() -> asyncio.Event:
+    """Set at the next SIGINT or SIGTERM."""
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(stop.set))
-    await stop.wait()
+    return stop
 
 
 def _listener(host: str, port: int) -> socket.socket:

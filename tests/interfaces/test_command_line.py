@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from openpyxl import load_workbook
 from typer.testing import CliRunner
 
 from kgaudit import example
@@ -41,7 +42,7 @@ def test_a_terminal_audit_resumes_and_its_export_verifies(graph):
     [found] = results(graph)
     assert (done.exit_code, "Resuming" in done.output, found["status"]) == (0, True, "finished")
     assert (found["triples"]["estimate"], found["margins"]) == (pytest.approx(1, abs=0.1), {"triples": 0.1})
-    assert "of the 500 triples are correct" in (graph.parent / "mine.html").read_text()
+    assert "of the 500 triples are " in (graph.parent / "mine.html").read_text()
 
     [export] = graph.parent.glob("kgaudit-data/results/*/export.json")
     assert kgaudit("verify", export).exit_code == 0
@@ -58,12 +59,33 @@ def test_the_exit_code_carries_a_gates_decision_and_the_next_build_reuses_answer
     assert kgaudit(*gate, "--fresh", "--max-answers", 2, keys="y\nn\n").exit_code == 4
 
 
+def test_after_an_edit_the_answers_of_an_unfinished_audit_are_reused(graph):
+    def audit(path, *more, answers):
+        return kgaudit("audit", path, "--terminal", "--port", 0, "--margin", 0.001, *more, keys="y\n" * answers + "q\n")
+
+    text = plain_graph(20)["triples.tsv"]
+    graph.write_text(text)
+    assert audit(graph, answers=15).exit_code == 5
+    graph.write_text(text.replace("\to19\n", "\tmended\n"))
+    second = audit(graph, answers=6)
+    assert (second.exit_code, "The graph has changed" in second.output, "reused" in second.output) == (0, True, True)
+
+    (namesake := graph.parent / "other" / graph.name).parent.mkdir()
+    namesake.write_text(text.replace("\to18\n", "\tanother\n"))
+    assert "builds on" not in audit(namesake, answers=1).output
+    assert "builds on" not in audit(graph, "--fresh", answers=0).output
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (("audit", "missing.tsv", "--port", 0), "missing.tsv"),
         (("audit", "triples.tsv", "--margin", 5), "margin"),
         (("audit", "triples.tsv", "--cost", "fast"), "NAME=SECONDS"),
+        (("audit", "triples.tsv", "--report", "r.md"), "Cannot write a .md file"),
+        (("report", "1", "-o", "r.md", "--token", "t"), "Cannot write a .md file"),
+        (("export", "1", "-o", "x.parquet", "--token", "t"), ".json, .csv, .jsonl, .xlsx"),
+        (("export", "1", "-o", "x.csv", "--format", "json", "--token", "t"), "End it in .json"),
         (("serve", "helper"), "KGAUDIT_DATABASE_URL"),
         (("list",), "token"),
     ],
@@ -82,7 +104,7 @@ async def test_audit_prints_where_to_annotate_and_ends_with_the_report(tmp_path)
                 break
         async with Api(link[1], link[2]) as api:
             await api.work(link[3], Oracle())
-        assert "of the 435 triples are correct" in " ".join((await process.stdout.read()).decode().split())
+        assert "of the 435 triples are " in " ".join((await process.stdout.read()).decode().split())
         assert await process.wait() == 0
     finally:
         if process.returncode is None:
@@ -101,10 +123,12 @@ async def test_the_commands_for_a_running_server(api, tmp_path):
     token = (await remote("invite", audit, "Ana", "--trusted")).strip().split("#token=")[1]
     watched, _ = await asyncio.gather(remote("watch", audit, "--json"), api.work(audit, Oracle(), "Ana", token))
     assert json.loads(watched.splitlines()[-1])["status"] == "finished"
-    assert "triples are correct" in await remote("report", audit)
+    assert "triples are " in await remote("report", audit)
     await remote("export", audit, "-o", tmp_path / "labels.csv")
     await remote("export", audit, "-o", tmp_path / "export.json")
-    assert (tmp_path / "labels.csv").read_text().startswith("kind,id,subject")
+    assert (tmp_path / "labels.csv").read_text("utf-8-sig").startswith("kind,id,subject")
+    await remote("export", audit, "-o", tmp_path / "labels.xlsx")
+    assert load_workbook(tmp_path / "labels.xlsx").active["A2"].value == "triple"
     assert "as the export says" in await remote("verify", tmp_path / "export.json")
 
 

@@ -1,10 +1,14 @@
 """Which audit a second run carries on."""
 
+import shutil
+import zipfile
+
 import pytest
 
-from kgaudit import ImportOptions
+from kgaudit import ImportOptions, example
 from kgaudit.common.settings import Settings
 from kgaudit.server.embedded import embedded
+from tests.released.test_released import AUDITS, HERE
 
 BARE = "subject,predicate,object\na,p,b\nc,p,d\n"
 
@@ -45,3 +49,18 @@ def test_settings_decide_between_resuming_and_starting_anew(server):
         server.client.delete_audit(other.id)
     server.audit(graph, {"design": "kgeval"})
     assert server.audit(graph, {})[0].id == first.id
+
+
+def test_a_graph_whose_copy_has_lost_its_files_is_imported_again(server):
+    first = imported(server, BARE + "e,p,f\n")
+    shutil.rmtree(server.data / "graphs" / first)
+    again = server.graph([server.data / "t.csv"], ImportOptions()).id
+    assert (again != first, server.opened(again).population.triples) == (True, 3)
+
+
+def test_the_same_files_resume_an_audit_that_the_last_release_began(tmp_path):
+    with zipfile.ZipFile(HERE / "data.zip") as archive:
+        archive.extractall(tmp_path)
+    with embedded(Settings(data=tmp_path)) as upgraded:
+        graph = upgraded.graph([example.FOLDER], ImportOptions())
+        assert upgraded.audit(graph.id, {"measure": "triples", "margin": 0.15})[0].id == AUDITS["channel"]
