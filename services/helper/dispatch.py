@@ -33,7 +33,7 @@ class Applicant:
 
 
 def next_lease(state: HelperState, applicant: Applicant, choose: Chooser, now: float) -> Leased | None:
-    if state.status != "running" or _budget_is_out(state):
+    if state.status != "running" or budget_is_out(state):
         return None
     skipped = state.leases.skipped[applicant.name]
     for shunned in (skipped, set()) if skipped else (skipped,):
@@ -125,7 +125,7 @@ def _gold_questions(state: HelperState, applicant: Applicant) -> Iterator[tuple[
             yield state.leases.tasks[answer.task].key, question
 
 
-def _budget_is_out(state: HelperState) -> bool:
+def budget_is_out(state: HelperState) -> bool:
     """Whether the tasks now out would use up the budget."""
     meter, out = state.meter, len(state.leases.out)
     typical = meter.seconds / meter.answers if meter.answers else meter.costs.subject + meter.costs.triple

@@ -5,11 +5,11 @@ import pytest
 from typer.testing import CliRunner
 
 from kgaudit.cli.main import app
-from kgaudit.domain.cards import MentionCard, Passage, Span
+from kgaudit.domain.cards import MentionCard, Passage, Span, TripleCard
 from kgaudit.helper.platforms.label_studio import api as studio_api
 from kgaudit.helper.platforms.label_studio.layout import task_data
 from kgaudit.helper.platforms.label_studio.platform import LabelStudio
-from kgaudit.helper.schemas import MentionTask
+from kgaudit.helper.schemas import MentionTask, TripleTask
 from tests.crowd.outside import votes
 from tests.crowd.real_studio import real_studio
 from tests.crowd.studio import ANA, BEN, EMAILS, Studio, chosen
@@ -241,11 +241,20 @@ async def test_an_idle_project_gives_its_tasks_up(local, mock, audit_id):
     assert (await local.task(audit_id))["triple"]["id"] == first
 
 
-async def test_users_text_is_only_in_the_fields_that_show_text(local, audit_id):
+def test_users_text_is_only_in_the_fields_that_show_text():
     odd = "<img src=x> $question"
     passage = Passage("doc", f"😀 {odd} left.", (Span(2, 2 + len(odd), "mention"),))
     card = MentionCard(odd, odd, odd, (passage,))
-    async with local.app.state.helper.actions(audit_id) as actions:
-        data = task_data(MentionTask(id="9b2e6d0c41f7a385-1", mention=card, candidates=[card]), actions.state.controls)
+    data = task_data(MentionTask(id="9b2e6d0c41f7a385-1", mention=card, candidates=[card]))
     assert [field for field, value in data.items() if odd in str(value)] == ["subject", "evidence"]
-    assert f"😀 ⟦{odd}⟧ left. [doc]" in data["evidence"]
+    assert f"😀 ⟦{odd}⟧ left." in data["evidence"]
+
+
+def test_the_evidence_comes_first_and_the_whole_passage_beneath():
+    filler, proof = "It rained all day. " * 40, "Ada married William."
+    passage = Passage("doc", filler + proof, (Span(len(filler), len(filler + proof), "evidence"),))
+    card = TripleCard("t1", "Ada", "spouse", "William", passages=(passage,))
+    data = task_data(TripleTask(id="9b2e6d0c41f7a385-1", triple=card, question="supported"))
+    assert data["question"] == "Does the source support this claim?"
+    assert data["evidence"].startswith(proof)
+    assert passage.text in data["evidence"]

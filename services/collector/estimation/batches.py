@@ -16,7 +16,7 @@ from .triples import TripleEstimator
 FIRST_ACCURACY = 0.9
 """The first batch is what random sampling needs at this accuracy. Few graphs are better, so little of it is wasted."""
 SHORT_AUDIT = 1 / 3
-"""The part of that for a gate or a re-audit, which the benchmarks show to need about a third of the answers."""
+"""The part of that for a gate, a re-audit or linking, which often need no more than a third of the answers."""
 HEADROOM = 1.6
 """Standard errors of the forecast that a later batch adds, so that it is the last about 19 times in 20."""
 SPARE = 0.03
@@ -30,10 +30,10 @@ def batch_end(
 
     The forecast reads every completed draw, also those beyond a gap, which the estimate may not yet use.
     """
-    done = [number for number in sorted(outcomes) if number in draws]
+    done = _usable(fresh, draws, outcomes)
     for number in done:
         fresh.extend(draws[number], outcomes[number])
-    interval = fresh.interval
+    interval, short = fresh.interval, short or any(draw.visit for draw in draws.values())
     first = FIRST_ACCURACY * (1 - FIRST_ACCURACY) * (interval.z / interval.margin) ** 2 * (SHORT_AUDIT if short else 1)
     answered = sum(_questions(draws[number]) for number in done)
     worth: Callable[[Draw], float]
@@ -47,7 +47,7 @@ def batch_end(
     typical = next((draws[number] for number in sorted(draws, reverse=True) if worth(draws[number])), None)
     if typical is None or plan.spec.design == "kgeval":
         return len(draws)
-    last_done = max(done, default=-1)
+    last_done = max(outcomes, default=-1)
     for number in count():
         draw = draws.get(number, typical)
         if most <= 0 or (needed <= 0 and number > last_done):
@@ -80,6 +80,20 @@ def through_batch(
                 longer.at_batch_end = True
                 return longer
     return stopped
+
+
+def _usable(series: Series, draws: Mapping[int, Draw], outcomes: Mapping[int, Outcome]) -> list[int]:
+    """The completed draws that can be read without the open ones: a later visit to an entity needs the earlier ones."""
+    done, waiting = [], set()
+    for number, draw in sorted(draws.items()):
+        entity = draw.visit.entity if draw.visit else None
+        if number in outcomes and entity not in waiting:
+            done.append(number)
+        elif draw.visit:
+            waiting.add(entity)
+        elif not isinstance(series.estimator, TripleEstimator):
+            break
+    return done
 
 
 def _with_headroom(series: Series, have: float, to_go: float) -> float:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...domain.messages import BatchWanted, IgsWanted
 from ..actions import Actions
-from ..dispatch import Applicant, _budget_is_out, lease_of
+from ..dispatch import Applicant, budget_is_out, lease_of
 from ..events import Leased
 
 
@@ -53,7 +53,7 @@ def lease_planned(actions: Actions[Any], applicant: Applicant, independent: bool
             if ig.instances or ig.mentions:
                 free = free[:1] if len(free) == len(questions) else []
         for question in free:
-            if state.status != "running" or _budget_is_out(state):
+            if state.status != "running" or budget_is_out(state):
                 return
             lease = lease_of(state, applicant, key, question, actions.now)
             actions.turn.record(lease)

@@ -39,6 +39,10 @@ class Channel:
         """The name on its leases, and the start of its workers' names."""
         return f"{self.settings.name}/"
 
+    @property
+    def applicant(self) -> Applicant:
+        return Applicant(self.holder, self.settings.trusted, batch=True, lease_seconds=self.settings.lease_seconds)
+
     def check_open(self, state: HelperState) -> None:
         if self.id not in state.crowd.channels:
             raise unknown("channel", self.id)
@@ -52,8 +56,7 @@ class Channel:
         actions.release(
             [lease.task for lease in self.held(state) if lease.until <= actions.now or _obsolete(state, lease)]
         )
-        applicant = Applicant(self.holder, self.settings.trusted, batch=True, lease_seconds=self.settings.lease_seconds)
-        await actions.lease_batch(applicant, max(0, size - len(self.held(state))))
+        await actions.lease_batch(self.applicant, max(0, size - len(self.held(state))))
         return self.held(state)
 
     def excluded(self, state: HelperState, lease: Leased) -> list[str]:

@@ -1,13 +1,12 @@
 """Tasks as plain text with a list of choices, for platforms that have no screen of ours."""
 
 from collections.abc import Callable, Collection
-from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ...domain.cards import MentionCard, Passage
 from ...domain.errors import Conflict
+from ...domain.excerpts import claim_text, excerpt, whole_text, words_left
 from ...domain.inference_graphs import Verdict
-from ...domain.messages import Controls
+from ...domain.instructions import ASKED
 from ...domain.plans import Plan
 from ..schemas import Judgement, MentionTask, Task, TripleTask
 
@@ -33,32 +32,33 @@ class PlainTask(NamedTuple):
 _VERDICTS = [Choice(verdict.value, verdict.value.capitalize(), Judgement(verdict=verdict)) for verdict in Verdict]
 
 
-def _triple(task: TripleTask, controls: Controls) -> PlainTask:
+def _triple(task: TripleTask) -> PlainTask:
     triple = task.triple
-    edge = "  →  ".join(filter(None, (triple.subject, triple.predicate, triple.object)))
-    claim = "\n".join(filter(None, (edge, triple.description)))
-    return PlainTask("Is this correct?", claim, "\n\n".join(map(_quoted, triple.passages)), "", _VERDICTS)
+    passages = whole_text(triple) if words_left(triple) else ""
+    return PlainTask(ASKED[task.question], claim_text(triple), excerpt(triple), passages, _VERDICTS)
 
 
-def _mention(task: MentionTask, controls: Controls) -> PlainTask:
+def _mention(task: MentionTask) -> PlainTask:
     numbered = list(enumerate(task.candidates, 1))
-    contexts = [_in_context("Mention", task.mention), *(_in_context(f"Candidate {n}", card) for n, card in numbered)]
+    cards = [("Mention", task.mention), *((f"Candidate {n}", card) for n, card in numbered)]
+    evidence = "\n\n".join(f"{title}: {card.surface}\n{excerpt(card)}".strip() for title, card in cards)
+    passages = "\n\n".join(f"{title}: {card.surface}\n{whole_text(card)}" for title, card in cards if words_left(card))
     choices = [
         *(Choice(f"candidate-{n}", f"Same as candidate {n}", Judgement(same_as=card.id)) for n, card in numbered),
         Choice("new", "Something else", Judgement(same_as=None)),
         Choice("unsure", "Unsure", Judgement(verdict=Verdict.UNSURE)),
     ]
     question = "Is this mention the same thing as one of the candidates?"
-    return PlainTask(question, task.mention.surface, "\n\n".join(contexts), "", choices)
+    return PlainTask(question, task.mention.surface, evidence, passages, choices)
 
 
-_BY_KIND: dict[str, Callable[[Any, Controls], PlainTask]] = {"triple": _triple, "mention": _mention}
+_BY_KIND: dict[str, Callable[[Any], PlainTask]] = {"triple": _triple, "mention": _mention}
 MEASURES = ("triples", "linking")
 """Those that ask only the kinds of task in `_BY_KIND`."""
 
 
-def plain(task: Task, controls: Controls) -> PlainTask:
-    return _BY_KIND[task.kind](task, controls)
+def plain(task: Task) -> PlainTask:
+    return _BY_KIND[task.kind](task)
 
 
 def require_measures(plan: Plan, shown: Collection[str] | None, platform: str) -> None:
@@ -67,18 +67,3 @@ def require_measures(plan: Plan, shown: Collection[str] | None, platform: str) -
             f"{platform} cannot show the tasks that measure {others[0]}. "
             f"Answer this audit in the console, or start one that measures only {' or '.join(shown)}."
         )
-
-
-def _in_context(title: str, card: MentionCard) -> str:
-    return "\n".join([f"{title}: {card.surface}", *map(_quoted, card.passages)])
-
-
-def _quoted(passage: Passage) -> str:
-    """The passage with its spans in ⟦brackets⟧, and its source."""
-    text = passage.text
-    cuts = sorted({0, len(text), *(edge for span in passage.spans for edge in (span.start, span.end))})
-    pieces = (
-        f"⟦{text[start:end]}⟧" if any(span.start <= start < span.end for span in passage.spans) else text[start:end]
-        for start, end in pairwise(cuts)
-    )
-    return f"{''.join(pieces)} [{passage.source[:200]}]".strip()

@@ -3,7 +3,6 @@
 Users' text goes only into `Text` tags, which show it as it is. Choices and headers hold our own words.
 """
 
-from ....domain.messages import Controls
 from ...schemas import Judgement, Task
 from ..plain_text import Choice, plain
 from .api import Annotation, Json
@@ -19,9 +18,9 @@ CONFIG = f"""<View>
 </View>"""
 
 
-def task_data(task: Task, controls: Controls) -> Json:
+def task_data(task: Task) -> Json:
     """The evidence and the whole passages share a field, so that projects with any earlier config show both."""
-    shown = plain(task, controls)
+    shown = plain(task)
     beneath = f"\n\n――― The whole text ―――\n\n{shown.passages}" if shown.passages else ""
     return {
         TASK_KEY: task.id,
@@ -32,11 +31,11 @@ def task_data(task: Task, controls: Controls) -> Json:
     }
 
 
-def judgement(task: Task, controls: Controls, annotation: Annotation) -> Judgement | None:
+def judgement(task: Task, annotation: Annotation) -> Judgement | None:
     """None for a skip, a converted prediction, and anything but one of this task's choices."""
     if annotation.was_cancelled or (annotation.parent_prediction and annotation.lead_time is None):
         return None
-    choices = {_alias(task, choice): choice.judgement for choice in plain(task, controls).choices}
+    choices = {_alias(task, choice): choice.judgement for choice in plain(task).choices}
     for region in annotation.result or ():
         match region:
             case {"from_name": str(control), "value": {"choices": [str(alias)]}} if (

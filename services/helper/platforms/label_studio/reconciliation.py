@@ -49,12 +49,7 @@ def take_answers(actions: Actions, channel: Channel, task: int, copies: list[Rem
     latest: dict[str, tuple[str, Judgement | None]] = {}
     if complete:
         latest = dict.fromkeys(channel.workers_reported(state, task), ("deleted", None))
-    annotations = [
-        (a, judgement(shown, state.controls, a))
-        for remote in copies
-        for a in remote.annotations
-        if not _is_exclusion(a)
-    ]
+    annotations = [(a, judgement(shown, a)) for remote in copies for a in remote.annotations if not _is_exclusion(a)]
     for annotation, said in sorted(annotations, key=lambda pair: (pair[1] is not None, pair[0].updated_at)):
         latest[annotation.author] = f"{annotation.id} {annotation.updated_at}", said
     for worker, (version, said) in latest.items():
@@ -74,7 +69,7 @@ async def plan_queue(actions: Actions, channel: Channel, copies: Copies, queue: 
     unanswered = [remote for same in copies.values() for remote in same if not remote.answered]
     return QueueChanges(
         add=[
-            NewTask(task_data(as_task(state, lease), state.controls), channel.excluded(state, lease))
+            NewTask(task_data(as_task(state, lease)), channel.excluded(state, lease))
             for lease in held
             if lease.task not in copies
         ],

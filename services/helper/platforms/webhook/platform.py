@@ -4,10 +4,12 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any, ClassVar
 
 from sqlalchemy import select
 
+from ....common.background import Wakeups
 from ....common.journal import Journal
 from ....common.runtime import Runtime
 from ....domain.errors import NotFound
@@ -16,7 +18,9 @@ from ...actions import Actions
 from ...events import Leased
 from ...state import HelperState
 from ...tasks import as_task
+from ..batches import lease_planned
 from ..channel import Channel, OpenTurn
+from ..planning import plan_batch
 from ..platform import Finish
 from ..schemas import NewChannel
 from ..tables import channels, reports
@@ -39,8 +43,7 @@ class WebhookPlatform:
         self._runtime = runtime
         self._journal = journal
         self._open_turn = open_turn
-        self._more: dict[str, bool] = {}
-        """The channels whose reports are being read, and whether more have come since."""
+        self._readers = Wakeups(runtime.background, self._read_reports)
 
     def is_named_by(self, request: NewChannel) -> bool:
         return True
@@ -65,22 +68,36 @@ class WebhookPlatform:
         return {"rejected": [row._asdict() for row in rejected]}
 
     async def lease(self, channel: Channel, size: int) -> Batch:
-        """Takes account of every report acknowledged so far, and waits a moment for draws that are on their way."""
-        patience = time.monotonic() + LINGER_SECONDS
+        """A platform that has answered all it held, and wants more than is sure to be needed, gets a large batch."""
+        if lacking := await self._top_up(channel, size):
+            await plan_batch(self._open_turn, self._journal, channel.audit_id, lacking)
+        async with self._open_turn(channel.audit_id) as actions:
+            state = actions.state
+            channel.check_open(state)
+            room = max(0, size - len(channel.held(state)))
+            held = channel.held(state) + list(islice(lease_planned(actions, channel.applicant, independent=True), room))
+            return Batch(status=state.status, assignments=[_assignment(state, channel, lease) for lease in held])
+
+    async def _top_up(self, channel: Channel, size: int) -> int:
+        """Takes account of every report acknowledged so far, and waits a moment for draws that are on their way.
+
+        Returns how many tasks to plan a large batch for: none if nothing has been answered since the last plan.
+        """
+        patience, had_tasks = time.monotonic() + LINGER_SECONDS, None
         while True:
             async with self._open_turn(channel.audit_id) as actions:
                 state = actions.state
                 channel.check_open(state)
                 if await inbox.read(actions, channel, REPORTS_A_TURN) == REPORTS_A_TURN:
                     continue
+                had_tasks = bool(channel.held(state)) if had_tasks is None else had_tasks
                 held = await channel.top_up(actions, size)
                 coming = state.status == "running" and any(
                     state.issued[m] < state.wanted[m] for m in state.guidance.horizons
                 )
                 if len(held) >= size or not coming or time.monotonic() > patience:
-                    return Batch(
-                        status=state.status, assignments=[_assignment(state, channel, lease) for lease in held]
-                    )
+                    news = state.crowd.batch_wanted.answers != state.meter.answers
+                    return max(0, size - len(held)) if news and not had_tasks and state.status == "running" else 0
             await self._journal.changed(channel.audit_id, LINGER_SECONDS / 10)
 
     async def receive(self, channel: Channel, message_id: str, report: Report) -> None:
@@ -93,20 +110,14 @@ class WebhookPlatform:
             self._wake(channel)
 
     def _wake(self, channel: Channel) -> None:
-        if channel.id not in self._more:
-            self._runtime.background.spawn(self._read_while_more(channel))
-        self._more[channel.id] = True
+        self._readers.wake(channel.id)
 
-    async def _read_while_more(self, channel: Channel) -> None:
-        try:
+    async def _read_reports(self, channel_id: str) -> None:
+        for row in await self._runtime.database.fetch(select(channels).where(channels.c.id == channel_id)):
             with suppress(NotFound):
-                while self._more[channel.id]:
-                    self._more[channel.id] = False
-                    async with self._open_turn(channel.audit_id) as actions:
-                        if await inbox.read(actions, channel, REPORTS_A_TURN) == REPORTS_A_TURN:
-                            self._more[channel.id] = True
-        finally:
-            del self._more[channel.id]
+                async with self._open_turn(row.audit_id) as actions:
+                    if await inbox.read(actions, Channel.stored_as(row), REPORTS_A_TURN) == REPORTS_A_TURN:
+                        self._readers.wake(channel_id)
 
 
 def _assignment(state: HelperState, channel: Channel, lease: Leased) -> Assignment:

@@ -20,7 +20,7 @@ class Rejection(View):
 class BatchRequest(Options):
     model_config = ConfigDict(json_schema_extra={"examples": [{"size": 20}]})
 
-    size: int = Field(ge=0, le=200)
+    size: int = Field(ge=0, le=1000)
     """How many tasks to hold in all, counting those held already."""
 
 

@@ -1,8 +1,8 @@
 """The bodies of `/v1/workbooks`."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from ....common.http.schemas import Name, View
 from ....domain.plans import Options
@@ -10,15 +10,25 @@ from ....domain.plans import Options
 MAX_ROWS = 5000
 """More than anyone checks in a week. An audit that needs more takes another workbook."""
 MAX_FILE_BYTES = 64 << 20
-"""That many rows, saved as CSV, with passages of 2,000 words."""
+"""Three times the text of the largest workbook."""
 DEFAULT_EXPERT = "workbook"
+ROWS_HEADER = "Kgaudit-Rows"
+
+
+def _a_persons(name: str) -> str:
+    if name.endswith("/") or name.startswith("("):
+        raise ValueError("a name cannot start with a bracket or end with a slash")
+    return name
+
+
+Expert = Annotated[Name, AfterValidator(_a_persons)]
 
 
 class NewWorkbook(Options):
     model_config = ConfigDict(json_schema_extra={"examples": [{"audit_id": "9b2e6d0c41f7a385", "annotator": "Ana"}]})
 
     audit_id: str
-    annotator: Name = DEFAULT_EXPERT
+    annotator: Expert = DEFAULT_EXPERT
     """Whose answers they will be. They need no second vote."""
     rows: int = Field(MAX_ROWS, ge=1, le=MAX_ROWS)
     """The most rows. It never has more than the audit will probably need."""

@@ -1,0 +1,10 @@
+"""The headings of a workbook's columns. Files that are out are read by them, so they never change."""
+
+NUMBER = "No."
+QUESTION = "Question"
+CLAIM = "Claim"
+EVIDENCE = "Evidence"
+WHOLE_TEXT = "Whole text"
+VERDICT = "Verdict"
+NOTE = "Note"
+TASK = "Task"
