@@ -39,6 +39,24 @@ class Inferred(NamedTuple):
     """The share of triples that have a label, asked or inferred."""
 
 
+class Nomination(NamedTuple):
+    """The stretch of the judge's random sample from which a draw was picked."""
+
+    start: int
+    end: int
+    ready: bool
+    """The judge had finished all of it."""
+
+
+class Outlook(NamedTuple):
+    """What the design expected of a draw that a judge steered."""
+
+    variance: float
+    """Of its term, if the predictions are right."""
+    exposure: float
+    """The least chance that it gave any nominee, against a simple random draw's."""
+
+
 @dataclass(slots=True)
 class Draw:
     key: DrawKey
@@ -59,3 +77,5 @@ class Draw:
     """What a draw for linking records, in place of the fields above."""
     part: int = 0
     """In a re-audit, the part of the graph that it was drawn from."""
+    nomination: Nomination | None = None
+    outlook: Outlook | None = None

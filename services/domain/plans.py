@@ -88,6 +88,15 @@ class DesignOptions(Options):
     """kgeval: how sure soft logic must be for a triple to count as inferred."""
 
 
+class JudgeSpec(Options):
+    """A model that predicts people's answers. Where it runs, and its key, are the operator's settings."""
+
+    model: str = Field(min_length=1, max_length=200)
+    max_calls: int | None = Field(None, ge=1, le=10**9)
+    max_tokens: int | None = Field(None, ge=1, le=10**12)
+    """When either cap is reached, the audit goes on without new verdicts."""
+
+
 class AuditSpec(Options):
     margin: Margin = 0.05
     """Half the width of the interval at which the audit ends."""
@@ -112,6 +121,8 @@ class AuditSpec(Options):
     budget: Budget = Budget()
     threshold: float | None = Field(None, gt=0, lt=1)
     """Makes the audit a gate: it ends as soon as accuracy is shown to be above or below this."""
+    judge: JudgeSpec | None = None
+    """Without one, no text leaves the machine."""
     anytime: bool = False
     """Report a wider interval that holds whenever one chooses to stop."""
 
@@ -161,6 +172,8 @@ class Plan:
 
 
 def make_plan(spec: AuditSpec, population: Population) -> Plan:
+    if spec.judge and spec.design != "auto":
+        raise UserError("Only the auto design can use a judge.")
     preset = PRESETS[spec.cost_model or ("text" if population.has_sources else "entity")]
     costs = replace(preset, **spec.costs.model_dump(exclude_none=True))
     seed = secrets.randbits(32) if spec.seed is None else spec.seed

@@ -27,7 +27,7 @@ def test_random_draws_average_to_the_sample_mean_and_its_finite_variance(populat
     plan = plan_for(graph, design="srs", margin=0.001)
     _, made = history(graph, gold, plan, 1500)
     mean = fmean(gold.verdicts[draw.units[0].triple] for draw, _ in made)
-    reading = ledger_of(plan, made).tally("triples").reading()
+    reading = ledger_of(plan, made).estimator("triples").reading()
     assert reading.mean == pytest.approx(mean)
     assert reading.variance == pytest.approx(mean * (1 - mean) / 1500 * 0.5, rel=0.06)
 
@@ -138,7 +138,7 @@ def test_inferred_accuracy_has_a_note_and_no_interval(population):
 def test_the_labels_weights_rebuild_the_estimate(population, design):
     graph, gold = population(SCORED)
     plan = plan_for(graph, design=design, margin=0.001)
-    tally = ledger_of(plan, history(graph, gold, plan, 400)[1]).tally("triples")
+    tally = ledger_of(plan, history(graph, gold, plan, 400)[1]).estimator("triples")
     labels = tally.weighted().values()
     assert sum(label.weight for label in labels) == pytest.approx(1)
     assert sum(label.weight for label in labels if label.verdict == "correct") == pytest.approx(tally.reading().mean)

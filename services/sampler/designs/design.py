@@ -1,13 +1,14 @@
 """What every sampling design does, and the randomness that they share."""
 
-from typing import Protocol, get_args
+from collections.abc import Iterator
+from typing import Protocol, get_args, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...domain.draws import Draw
 from ...domain.inference_graphs import Outcome
-from ...domain.plans import Measure
+from ...domain.plans import Measure, Plan
 
 
 class Design(Protocol):
@@ -21,6 +22,20 @@ class Design(Protocol):
 
     def learn(self, draw: Draw, outcome: Outcome | None) -> None:
         """Take a recorded draw's labels: in any order, again if they change, and None if it is reopened."""
+
+
+@runtime_checkable
+class JudgedDesign(Design, Protocol):
+    """A design that a judge's verdicts can steer. It never waits for them."""
+
+    def unjudged(self, demand: int) -> Iterator[list[int]]:
+        """The triples to judge, most urgent first, in groups that belong in one call. `demand` is in draws."""
+
+    def replan(self, plan: Plan) -> None:
+        """A tighter margin allows more verdicts."""
+
+    def predict(self, triple: int, probability: float | None) -> None:
+        """Take the judge's verdict on a triple, or None if it will not give one."""
 
 
 class DrawRandomness:
@@ -44,7 +59,7 @@ class DrawRandomness:
         return rolled
 
     def generator(self, number: int) -> np.random.Generator:
-        """For a draw that needs more. Independent of `roll`, and some twenty microseconds to make."""
+        """For a draw that needs more. Independent of `uniforms`, and some twenty microseconds to make."""
         return np.random.default_rng((*self._stream, 2, number))
 
 

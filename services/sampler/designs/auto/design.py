@@ -1,23 +1,29 @@
 """The default design. It learns where errors are likely and how they cluster, and draws by that and by the costs."""
 
+import math
+from collections.abc import Iterator
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from ....domain.costs import Costs
-from ....domain.draws import Draw, DrawKey, Unit
+from ....domain.draws import Draw, DrawKey, Nomination, Outlook, Unit
 from ....domain.inference_graphs import Outcome
-from ....domain.plans import Plan
+from ....domain.plans import AuditSpec, Plan
 from ...graph import Graph
 from ..building import Builder
 from ..design import DrawRandomness, depletion_weight
+from .betting_range import overshoot, shrinkage
 from .blocks import Tie, partition
 from .features import features
+from .judged_sample import JudgedSample, allowance
 from .lessons import Lesson, lesson_of, summarise
-from .picking import Economy, Pool, pick
+from .picking import Nominees, Picked, Pool, Prices, nominate, pick
 from .predictor import Examples, Predictor, fit
 
 NOMINEES = 96
+"""For each draw. Their mean prediction then adds about 1% to its variance."""
 GROWTH = 0.22
 FEWEST_NEW = 3
 """The policy is revised when the completed draws have grown by this part, and by at least this many."""
@@ -27,13 +33,25 @@ DOUBT = 0.3
 SURPRISE = 0.6
 PROBED = 2
 """A lone label this far from its prediction prompts a probe: a look at this many of its neighbours."""
+JUDGE_DOUBT = 0.08
+"""With a judge, in place of DOUBT: a part of the variance that its verdicts leave."""
+LEAST_UNEXPLAINED = 0.05
+"""No predictions are believed to leave less than this part of the variance."""
+MARGIN_NEEDS, GATE_NEEDS, ANYTIME_NEEDS = 1.1, 0.6, 2.8
+"""The evidence that each kind of stop typically takes, against Wald's formula. They only pace the judge."""
+FEWEST_DRAWS = 50
+"""The judge's allowance is spread over at least this many."""
 
 
 class Policy(NamedTuple):
     predictor: Predictor
-    economy: Economy
-    worth: float
-    """Of one draw, in simple random labels."""
+    prices: Prices
+    variance: float
+    """Of a random label."""
+    typical: Picked
+    """A trial pick, which shows what to expect of a draw."""
+    judged: Picked | None
+    """The same from the judge's sample, once that has verdicts."""
     curious: bool
     """A surprise should be probed."""
 
@@ -53,16 +71,19 @@ class Adaptive:
         self._tie = tie_for(graph, plan.costs)
         levels, self._is_score = features(graph)
         entities = len(graph.by_subject.starts) - 1
+        blocks = partition(graph, self._tie, "all" if plan.trust_all_rules else "direct")
+        self._judged = JudgedSample(graph, plan, blocks, self._tie != "nothing") if plan.spec.judge else None
         self._pool = Pool(
             levels,
+            self._judged.grades if self._judged else np.zeros(0, np.uint8),
             (graph.predicate, graph.object, graph.source, graph.subject),
-            partition(graph, self._tie, "all" if plan.trust_all_rules else "direct"),
+            blocks,
             taken=np.zeros(graph.population.triples, np.bool_),
             paid=np.zeros(entities, np.bool_),
         )
         self._slots = min(MOST_SLOTS, 1 << max(entities, graph.population.triples).bit_length())
         self._betting = plan.spec.threshold is not None or plan.spec.anytime
-        """A bet needs terms in a tight range that is known beforehand, so no prediction may steer the draw."""
+        """A bet needs terms in a tight range that is known beforehand, so predictions do not steer the draw."""
         self._number = 0
         self._open = graph.population.triples
         self._lessons: dict[int, Lesson] = {}
@@ -71,15 +92,17 @@ class Adaptive:
         self._unprobed: list[Unit] = []
         self._probed: set[int] = set()
         self._policy: Policy | None = None
-        self._news = 0
+        self._news = self._verdicts_used = 0
+        self._evidence = 0.0
+        """What the draws so far are worth, in simple random labels."""
 
     def propose(self) -> Draw | None:
         if not self._open:
             return None
         rolls = self._random.uniforms(self._number)
-        if self._policy is None or self._news >= max(FEWEST_NEW, GROWTH * len(self._lessons)):
+        if self._policy is None or self._outdated():
             self._policy, self._news = self._revise(int(rolls[1] * 2**53)), 0
-        return self._probe(self._policy) or self._sample(self._policy, int(rolls[0] * 2**53))
+        return self._probe(self._policy) or self._sample(self._policy, int(rolls[0] * 2**53), int(rolls[2] * 2**53))
 
     def record(self, draw: Draw) -> None:
         for node in draw.ig.triples:
@@ -88,6 +111,9 @@ class Adaptive:
             self._probed.add(self._block(draw))
         self._open -= len(draw.units)
         self._number += 1
+        self._evidence += draw.weight
+        if self._judged:
+            self._judged.record([unit.triple for unit in draw.units], draw.nomination)
 
     def learn(self, draw: Draw, outcome: Outcome | None) -> None:
         self._news += 1
@@ -106,16 +132,62 @@ class Adaptive:
                 self._surprises[block] = residual
                 self._unprobed.append(draw.units[0])
 
-    def _sample(self, policy: Policy, seed: int) -> Draw:
-        nominees = 1 if self._betting else NOMINEES
-        picked, baseline, _ = pick(seed, nominees, self._pool, policy.predictor, policy.economy)
+    def unjudged(self, demand: int) -> Iterator[list[int]]:
+        return self._judged.unjudged(demand) if self._judged else iter(())
+
+    def replan(self, plan: Plan) -> None:
+        self._plan = plan
+        if self._judged:
+            self._judged.allowance = allowance(plan)
+
+    def predict(self, triple: int, probability: float | None) -> None:
+        if self._judged:
+            self._judged.predict(triple, probability)
+
+    def _outdated(self) -> bool:
+        verdicts = len(self._judged.finished) if self._judged else 0
+        if verdicts > 2 * self._verdicts_used or self._verdicts_used < verdicts == len(self._pool.taken):
+            return True
+        return self._news >= max(FEWEST_NEW, GROWTH * len(self._lessons))
+
+    def _sample(self, policy: Policy, nominating: int, picking: int) -> Draw:
+        nominees, nomination, typical = self._nominate(policy, nominating)
+        picked = pick(picking, nominees, self._pool, policy.predictor, policy.prices)
+        entries = nomination.end - nomination.start if nomination else len(nominees.triples)
+        worth = _worth(policy, typical, entries)
         size = len(self._pool.taken)
-        left = self._open / size
-        draw = self._draw([Unit(int(triple), left * weight, chance) for triple, weight, chance in picked.tolist()])
-        draw.baseline = left * baseline
-        draw.weight = policy.worth * depletion_weight(left, 1 / size)
-        draw.reach = (0.0, left) if self._betting else None
+        left, centre = self._open / size, picked.baseline
+        below, above = overshoot(typical, entries) if self._betting else (0.0, 0.0)
+        scale = shrinkage(picked, below, above) if self._betting else 1.0
+        rows = picked.rows.tolist()
+        draw = self._draw(
+            [Unit(int(t), left * weight, centre + scale * (chance - centre)) for t, weight, chance in rows]
+        )
+        draw.baseline = left * centre
+        draw.weight = worth * depletion_weight(left, 1 / size)
+        draw.reach = (-left * below, left * (1 + above)) if self._betting else None
+        if self._judged:
+            draw.nomination = nomination
+            draw.outlook = Outlook(left**2 * (picked.residual + picked.scatter / entries), picked.exposure / left)
         return draw
+
+    def _nominate(self, policy: Policy, seed: int) -> tuple[Nominees, Nomination | None, Picked]:
+        """From the judge's sample while it keeps up, and otherwise from the whole graph."""
+        judged, taken = self._judged, self._pool.taken
+        if judged and policy.judged and (stretch := judged.next_stretch(self._share_of_rest(policy, policy.judged))):
+            nominees = judged.nominees(stretch.start, stretch.end, taken)
+            if len(nominees.triples):
+                return nominees, stretch, policy.judged
+            return nominate(seed, NOMINEES, taken), stretch, policy.judged
+        return nominate(seed, NOMINEES * (3 if judged and judged.complete else 1), taken), None, policy.typical
+
+    def _share_of_rest(self, policy: Policy, typical: Picked) -> float:
+        """The part of the evidence still needed that the next draw will bring."""
+        spec = self._plan.spec
+        needed = policy.variance * (NormalDist().inv_cdf((1 + spec.confidence) / 2) / spec.margin) ** 2
+        needed *= GATE_NEEDS if spec.threshold is not None else ANYTIME_NEEDS if spec.anytime else MARGIN_NEEDS
+        share = _worth(policy, typical, NOMINEES) / max(needed - self._evidence, needed / 4)
+        return min(share, 1 / max(FEWEST_DRAWS / 2, FEWEST_DRAWS - self._number))
 
     def _probe(self, policy: Policy) -> Draw | None:
         """Where errors are rare, an error's neighbours show whether they cluster far sooner than random blocks do.
@@ -146,18 +218,36 @@ class Adaptive:
     def _revise(self, seed: int) -> Policy:
         lessons = [lesson for _, lesson in sorted(self._lessons.items()) if lesson.triples]
         costs, summary = self._plan.costs, summarise(lessons, self._plan.spec)
-        predictor = self._fit([] if self._betting else lessons, summary.correlation)
-        economy = Economy(
+        predictor = self._fit(lessons, summary.correlation)
+        prices = Prices(
             subject=costs.subject,
             triple=costs.triple,
             saving=min(costs.same_source, 0.9 * costs.triple) if self._tie == "source" else 0.0,
             asked=(1.0, summary.asked),
             correlation=summary.cautious_correlation,
             doubt=DOUBT * summary.variance,
+            steering=float(not self._betting),
         )
-        _, mean, variance = pick(seed, 2 * NOMINEES, self._pool, predictor, economy)
-        worth = (mean * (1 - mean) + economy.doubt) / variance
-        return Policy(predictor, economy, worth, summary.curious and not self._betting)
+        pool, judged = self._pool, self._judged
+        trial = nominate(seed, 2 * NOMINEES, pool.taken)
+        recent = judged.recent(pool.taken) if judged and judged.finished and not judged.complete else trial
+        recent = recent if len(recent.triples) else trial
+        first = pick(seed, recent, pool, predictor, prices)
+        variance = first.baseline * (1 - first.baseline)
+        unexplained = max(variance - first.scatter, LEAST_UNEXPLAINED * variance)
+        if self._betting:
+            prices = prices._replace(doubt=prices.doubt * unexplained / variance + unexplained)
+        elif judged:
+            prices = prices._replace(doubt=_doubt_of_judge(unexplained, self._plan.spec))
+        self._verdicts_used = len(judged.finished) if judged else 0
+        return Policy(
+            predictor,
+            prices,
+            variance + DOUBT * summary.variance,
+            typical=pick(seed, trial, pool, predictor, prices) if judged or self._betting else first,
+            judged=None if recent is trial else pick(seed, recent, pool, predictor, prices),
+            curious=summary.curious and not self._betting,
+        )
 
     def _fit(self, lessons: list[Lesson], correlation: float) -> Predictor:
         triples = np.array([triple for lesson in lessons for triple in lesson.triples], np.int64)
@@ -167,5 +257,21 @@ class Adaptive:
             np.array([family[triples] for family in self._pool.families]),
             np.cumsum([0, *[len(lesson.triples) for lesson in lessons]]),
             np.array([lesson.random for lesson in lessons], np.bool_),
+            self._judged.grades[triples] if self._judged else None,
         )
         return fit(examples, self._is_score, self._slots, correlation)
+
+
+def _worth(policy: Policy, typical: Picked, entries: int) -> float:
+    """Of a draw with this many nominees, in simple random labels."""
+    return policy.variance / (typical.variance + typical.scatter / entries)
+
+
+def _doubt_of_judge(unexplained: float, spec: AuditSpec) -> float:
+    """Enough that triples of which the judge is sure are checked as often as the stop demands.
+
+    An audit of n = (z·s/margin)² draws, with s the mean spread, checks such triples as n·√doubt/s random labels would.
+    """
+    z = NormalDist().inv_cdf((1 + spec.confidence) / 2)
+    product = -math.log(1 - spec.confidence) * spec.margin / z**2
+    return JUDGE_DOUBT * unexplained + (math.sqrt(unexplained**2 + 4 * product**2) - unexplained) / 2

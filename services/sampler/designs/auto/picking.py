@@ -1,7 +1,8 @@
 """One draw of the `auto` design, in a time that does not depend on the size of the graph.
 
-A few open triples are drawn uniformly, and each nominates its block. The nominees' predictions stand in for those
-of the whole graph. One nominee is then chosen for what it tells for its cost, and some of its triples are taken.
+It has two steps. `nominate` draws a few open triples uniformly, and each stands for its block; with a judge, the
+nominees come from its sample instead. Their predictions stand in for those of the whole graph. `pick` then chooses one
+nominee for what it tells for its cost, and takes some of its triples.
 """
 
 import math
@@ -22,6 +23,8 @@ class Pool(NamedTuple):
     """The triples, and what the draws so far have done to them."""
 
     levels: NDArray[np.uint8]
+    grades: NDArray[np.uint8]
+    """The judge's verdicts. Empty without a judge."""
     families: tuple[Rows, Rows, Rows, Rows]
     """Predicate, object, source and subject."""
     blocks: Blocks
@@ -30,7 +33,33 @@ class Pool(NamedTuple):
     """For each subject."""
 
 
-class Economy(NamedTuple):
+class Nominees(NamedTuple):
+    triples: Rows
+    weights: Floats
+    """Every open triple has the same expected weight."""
+
+
+class Picked(NamedTuple):
+    """All of it is as if the open triples were the whole graph."""
+
+    rows: Floats
+    """Triple, weight and prediction."""
+    baseline: float
+    """The nominees' mean prediction."""
+    variance: float
+    """Predicted for the term, given the nominees."""
+    scatter: float
+    """The variance of the mean prediction from one nominee to another."""
+    residual: float
+    """`variance`, without the doubt that was added to it."""
+    exposure: float
+    """The least chance of any nominated triple, against that in a simple random draw of one."""
+    lowest: float
+    highest: float
+    """Of any nominated triple's prediction."""
+
+
+class Prices(NamedTuple):
     """What a block's triples cost and how alike they are. Pairs are for blocks without rules, and with."""
 
     subject: float
@@ -42,54 +71,70 @@ class Economy(NamedTuple):
     correlation: tuple[float, float]
     doubt: float
     """Added to each triple's predicted variance, so that an error that the model rules out still has a fair chance."""
+    steering: float = 1.0
+    """0 gives every triple the same chance, whatever its prediction and its cost."""
 
 
 @kernel
-def pick(seed: int, nominees: int, pool: Pool, predictor: Predictor, economy: Economy) -> tuple[Floats, float, float]:
-    """Returns rows of (triple, weight, prediction), the baseline, and the term's predicted variance.
+def nominate(seed: int, count: int, taken: Flags) -> Nominees:
+    state, triples = np.full(1, seed, np.uint64), np.empty(count, np.int32)
+    for at in range(count):
+        triples[at] = int(_uniform(state) * len(taken))
+        while taken[triples[at]]:
+            triples[at] = int(_uniform(state) * len(taken))
+    return Nominees(triples, np.ones(count))
 
-    All three are as if the open triples were the whole graph.
-    """
-    dice = np.full(1, seed, np.uint64)
+
+@kernel
+def pick(seed: int, nominees: Nominees, pool: Pool, predictor: Predictor, prices: Prices) -> Picked:
+    state = np.full(1, seed, np.uint64)
     triples, chances, spreads = np.empty(LARGEST_BLOCK, np.int32), np.empty(LARGEST_BLOCK), np.empty(LARGEST_BLOCK)
-    baseline = appeal = risk = chosen_appeal = 0.0
+    baseline = square = score = risk = residual = chosen_score = highest = 0.0
     chosen = chosen_take = 0
-    for _ in range(nominees):
-        triple = int(_uniform(dice) * len(pool.taken))
-        while pool.taken[triple]:
-            triple = int(_uniform(dice) * len(pool.taken))
+    lowest, exposure, total = 1.0, math.inf, nominees.weights.sum()
+    for nominee, triple in enumerate(nominees.triples):
+        share = nominees.weights[nominee] / total
         block = pool.blocks.block[triple]
-        size = _predict(block, pool, predictor, economy.doubt, triples, chances, spreads)
-        take, variance, cost = _best_take(size, triples, spreads, int(pool.blocks.ruled[block]), pool, economy)
-        own_appeal = math.sqrt(variance / cost)
-        appeal += own_appeal
-        risk += variance / own_appeal
+        size = _predict(block, pool, predictor, prices, triples, chances, spreads)
+        take, variance, cost = _best_take(size, triples, spreads, int(pool.blocks.ruled[block]), pool, prices)
+        own_score = math.sqrt(variance / cost) if prices.steering else 1.0
+        score += share * own_score
+        risk += share * variance / own_score
+        mean = spread = plain = 0.0
+        least = math.inf
         for at in range(size):
-            baseline += chances[at] / size
-        if _uniform(dice) * appeal <= own_appeal:  # a reservoir of one
-            chosen, chosen_take, chosen_appeal = block, take, own_appeal
-    size = _predict(chosen, pool, predictor, economy.doubt, triples, chances, spreads)
+            mean += chances[at] / size
+            spread, least = spread + spreads[at], min(least, spreads[at])
+            plain += chances[at] * (1 - chances[at]) / spreads[at]
+            lowest, highest = min(lowest, chances[at]), max(highest, chances[at])
+        residual += share * variance / own_score * plain / spread
+        exposure = min(exposure, own_score * size * min(1.0, take * least / spread))
+        baseline, square = baseline + share * mean, square + share * mean**2
+        if _uniform(state) * score <= share * own_score:  # a reservoir of one
+            chosen, chosen_take, chosen_score = block, take, own_score
+    size = _predict(chosen, pool, predictor, prices, triples, chances, spreads)
     rates = _rates(spreads[:size], chosen_take)
     rows, count = np.empty((size, 3)), 0
     for at in range(size):  # systematic sampling in a random order, so that neighbours in the file are not kept apart
-        other = at + int(_uniform(dice) * (size - at))
+        other = at + int(_uniform(state) * (size - at))
         for column in (rates, chances):
             column[at], column[other] = column[other], column[at]
         triples[at], triples[other] = triples[other], triples[at]
-    mark = _uniform(dice)
+    mark = _uniform(state)
     for at in range(size):
         mark -= rates[at]
         if mark < 0 or (count == 0 and at == size - 1):
             mark += 1
             rows[count, 0], rows[count, 2] = triples[at], chances[at]
-            rows[count, 1] = appeal / (nominees * chosen_appeal * size * rates[at])
+            rows[count, 1] = score / (chosen_score * size * rates[at])
             count += 1
-    return rows[:count], baseline / nominees, appeal * risk / nominees**2
+    scatter = max(0.0, square - baseline**2)
+    return Picked(rows[:count], baseline, score * risk, scatter, score * residual, exposure / score, lowest, highest)
 
 
 @kernel
 def _predict(
-    block: int, pool: Pool, predictor: Predictor, doubt: float, triples: Rows, chances: Floats, spreads: Floats
+    block: int, pool: Pool, predictor: Predictor, prices: Prices, triples: Rows, chances: Floats, spreads: Floats
 ) -> int:
     """Write out a block's open triples, their predictions and their standard deviations. Returns how many."""
     size, slot = 0, predictor.effects.shape[1] - 1
@@ -97,20 +142,24 @@ def _predict(
         triple = pool.blocks.members[at]
         if pool.taken[triple]:
             continue
-        odds = predictor.intercept
+        odds = predictor.intercept + (predictor.offsets[pool.grades[triple]] if len(pool.grades) else 0.0)
         for feature in range(len(predictor.curves)):
             odds += predictor.curves[feature, pool.levels[triple, feature]]
         for family in range(len(predictor.effects)):
             odds += predictor.effects[family, pool.families[family][triple] & slot]
         chance = 1 / (1 + math.exp(-odds))
-        triples[size], chances[size], spreads[size] = triple, chance, math.sqrt(chance * (1 - chance) + doubt)
+        triples[size], chances[size], spreads[size] = (
+            triple,
+            chance,
+            math.sqrt(prices.steering * chance * (1 - chance) + prices.doubt),
+        )
         size += 1
     return size
 
 
 @kernel
 def _best_take(
-    size: int, triples: Rows, spreads: Floats, ruled: int, pool: Pool, economy: Economy
+    size: int, triples: Rows, spreads: Floats, ruled: int, pool: Pool, prices: Prices
 ) -> tuple[int, float, float]:
     """How many triples to take for the least variance times cost; the variance of the block's mean; the cost."""
     spread = square = 0.0
@@ -120,9 +169,9 @@ def _best_take(
         subject = pool.families[3][triples[at]]
         subjects += subject != previous and not pool.paid[subject]
         previous = subject
-    first = economy.triple + economy.subject * min(1, subjects)
-    further = economy.triple - economy.saving + economy.subject * max(0, subjects - 1) / max(1, size - 1)
-    further, alike = further * economy.asked[ruled], economy.correlation[ruled]
+    first = prices.triple + prices.subject * min(1, subjects)
+    further = prices.triple - prices.saving + prices.subject * max(0, subjects - 1) / max(1, size - 1)
+    further, alike = further * prices.asked[ruled], prices.correlation[ruled]
     best, best_variance, best_cost = 1, spread**2, first
     for take in range(2, size + 1):
         variance = alike * spread**2 + (1 - alike) * max(spread**2 / take, square)
@@ -148,9 +197,9 @@ def _rates(spreads: Floats, take: int) -> Floats:
 
 
 @kernel
-def _uniform(dice: NDArray[np.uint64]) -> float:
+def _uniform(state: NDArray[np.uint64]) -> float:
     """SplitMix64 (Steele et al., 2014). Making one of numpy's generators would take longer than the whole draw."""
-    dice[0] += np.uint64(0x9E3779B97F4A7C15)
-    bits = (dice[0] ^ (dice[0] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    state[0] += np.uint64(0x9E3779B97F4A7C15)
+    bits = (state[0] ^ (state[0] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return float((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) / 2.0**53

@@ -2,7 +2,8 @@
 
 The log odds are a sum of a few single effects (Wang et al., 2020), each of which is a slope or a step in one feature,
 averaged over all the choices by their evidence and over there being no effect at all. So features that do not
-predict fade out. To that are added shrunken effects of the predicate, object, source and subject.
+predict fade out. To that are added shrunken effects of the predicate, object, source and subject, and
+the judge's calibrated verdict if there is one.
 """
 
 import math
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....domain.kernels import kernel
+from .calibration import GRADES, calibrate
 from .features import LEVELS
 
 Floats = NDArray[np.float64]
@@ -33,6 +35,8 @@ GROUP_STRENGTH = 5.0
 """The prior guess at the variance of a family's effects, and the evidence that it counts for."""
 MOST_GROUP_VARIANCE = 8.0
 """At which one label all but decides its group. The guess for subjects rises to it with the draws' correlation."""
+ANCHOR = 50.0
+"""With a judge, its calibration sets the overall level. This precision keeps the features from setting it again."""
 
 
 class Predictor(NamedTuple):
@@ -41,6 +45,8 @@ class Predictor(NamedTuple):
     """Shape (features, LEVELS)."""
     effects: NDArray[np.float32]
     """Shape (families, slots). A group's slot is its row number modulo the slots, which are a power of two."""
+    offsets: Floats
+    """For each of the judge's grades."""
 
 
 class Examples(NamedTuple):
@@ -54,29 +60,42 @@ class Examples(NamedTuple):
     """Draw `d` has the rows `starts[d]:starts[d + 1]`."""
     random: NDArray[np.bool_]
     """For each draw. A probe is not random, so it teaches only about its own groups."""
+    grades: NDArray[np.uint8] | None = None
 
 
 def fit(examples: Examples, is_score: NDArray[np.bool_], slots: int, correlation: float) -> Predictor:
     """`correlation` is that of errors within a draw. The higher it is, the less a draw's total counts for."""
-    correct, levels, groups, starts, random = examples
+    correct, levels, groups, starts, random, grades = examples
     emphasis = random / np.maximum(0.25, 1 + (np.diff(starts) - 1) * correlation) - 1
-    intercept, curves, odds = _fit_curves(correct, levels, starts, emphasis, is_score)
+    if grades is None:
+        offsets, right = np.zeros(GRADES), correct.sum() + 0.5
+        intercept = math.log(right / (len(correct) + 1 - right))
+        odds = np.full(len(correct), intercept)
+    else:
+        offsets, intercept = calibrate(grades, correct, np.repeat(emphasis + 1, np.diff(starts))), 0.0
+        odds = offsets[grades]
+    drift, curves = _fit_curves(correct, levels, starts, emphasis, is_score, odds, 0.0 if grades is None else ANCHOR)
     guesses = np.full(len(groups), GROUP_VARIANCE)
     guesses[-1] = max(GROUP_VARIANCE, MOST_GROUP_VARIANCE * correlation**3)
-    return Predictor(intercept, curves, _fit_groups(correct, groups, odds, guesses, slots))
+    return Predictor(intercept + drift, curves, _fit_groups(correct, groups, odds, guesses, slots), offsets)
 
 
 @kernel
 def _fit_curves(
-    correct: Floats, levels: NDArray[np.uint8], starts: NDArray[np.int64], emphasis: Floats, is_score: NDArray[np.bool_]
-) -> tuple[float, NDArray[np.float32], Floats]:
-    """Iteratively reweighted least squares. Returns the intercept, the curves and each row's log odds."""
+    correct: Floats,
+    levels: NDArray[np.uint8],
+    starts: NDArray[np.int64],
+    emphasis: Floats,
+    is_score: NDArray[np.bool_],
+    odds: Floats,
+    anchor: float,
+) -> tuple[float, NDArray[np.float32]]:
+    """Reweighted least squares. Updates each row's log odds, and returns the intercept's change and the curves."""
     rows, width = levels.shape
     right = 0.5
     for row in range(rows):
         right += correct[row]
-    intercept = math.log(right / (rows + 1 - right))
-    odds, curves = np.full(rows, intercept), np.zeros((EFFECTS, width, LEVELS))
+    intercept, curves = 0.0, np.zeros((EFFECTS, width, LEVELS))
     parts = np.zeros((EFFECTS, rows))
     residual, weight, pull = np.empty(rows), np.empty(rows), np.empty(rows)
     for _ in range(ROUNDS if 1 < right < rows else 0):
@@ -95,7 +114,8 @@ def _fit_curves(
             _evaluate(curves[effect], levels, parts[effect])
             for row in range(rows):
                 residual[row] -= weight[row] * parts[effect, row]
-            drift = _weigh(residual, weight, starts, emphasis, pull) / total
+            pulled = _weigh(residual, weight, starts, emphasis, pull)
+            drift = (pulled - anchor * (intercept + _mean_effect(parts))) / (total + anchor)
             intercept += drift
             for row in range(rows):
                 residual[row] -= weight[row] * drift
@@ -105,7 +125,12 @@ def _fit_curves(
         for feature in range(width):
             for level in range(LEVELS):
                 summed[feature, level] += curves[effect, feature, level]
-    return intercept, summed, odds
+    return intercept, summed
+
+
+@kernel
+def _mean_effect(parts: Floats) -> float:
+    return float(parts.sum() / parts.shape[1])
 
 
 @kernel
