@@ -35,7 +35,7 @@ def inspect(
     from ..sampler.importing.pipeline import RulesAlone, import_graph
     from ..sampler.importing.report import SKIPPED_FILE
 
-    with user_errors(), tempfile.TemporaryDirectory(prefix="kgaudit-") as folder:
+    with user_errors(), tempfile.TemporaryDirectory(prefix="kgaudit-", ignore_cleanup_errors=True) as folder:
         try:
             with progress_bar() as progress:
                 report = import_graph(flags.paths(path), Path(folder), flags.options(), progress)

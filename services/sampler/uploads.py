@@ -71,11 +71,19 @@ async def receive(content_type: str, body: AsyncIterator[bytes], folder: Path) -
             await asyncio.to_thread(parser.write, chunk)
     except FormParserError as error:
         raise UserError(f"The multipart body is malformed: {error}") from None
+    finally:
+        await asyncio.to_thread(_empty_unfinished, folder)
     if not upload.complete:
         raise UserError("The multipart body ends before its last boundary.")
     if not upload.names:
         raise UserError("No file was sent. Send each one, with its name, in the field `files`.")
     return upload
+
+
+def _empty_unfinished(folder: Path) -> None:
+    """The parser keeps the part that it was writing open, so deleting that would not give its space back."""
+    for file in filter(Path.is_file, folder.iterdir()):
+        os.truncate(file, 0)
 
 
 def _text(raw: bytes | None) -> str:

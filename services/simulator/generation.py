@@ -65,7 +65,9 @@ def generate(
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".generating-") as scratch, duckdb.connect() as db:
         draft = Path(scratch)
-        (draft / "rules.txt").write_text("".join(f"{_rule_text(rule)}\n" for rule in range(len(SIGNS))))
+        (draft / "rules.txt").write_text(
+            "".join(f"{_rule_text(rule)}\n" for rule in range(len(SIGNS))), encoding="utf-8"
+        )
         first = {"t": 0, "e": 0, "m": 0, "s": 0}
         for start in range(0, triples, CHUNK):
             random = np.random.default_rng([seed, start])
