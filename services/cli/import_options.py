@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ..sampler.importing.options import ImportOptions
 
 GraphPath = Annotated[
-    Path, typer.Argument(help="A graph: one file, a folder, or a zip of a folder.", show_default=False)
+    Path, typer.Argument(help="A graph: one file, a folder, or an archive of a folder.", show_default=False)
 ]
 
 
@@ -30,6 +30,14 @@ class ImportFlags:
     columns: Annotated[
         list[str] | None, _flag("--column", "Map a column, by heading or number. Repeatable.", "ROLE=COLUMN")
     ] = None
+    rows: Annotated[str | None, _flag("--rows", "Where the triples are in nested JSON: docs.triples.", "PATH")] = None
+    nodes: Annotated[
+        str | None, _flag("--nodes", "The names of the ids: a file, a sheet or a path in the JSON.", "TABLE")
+    ] = None
+    qualifiers: Annotated[
+        list[str] | None, _flag("--qualifier", "This column is part of the claim. Repeatable.", "COLUMN")
+    ] = None
+    keep: Annotated[list[str] | None, _flag("--keep", "Store this column with the graph. Repeatable.", "COLUMN")] = None
     scores: Annotated[list[str] | None, _flag("--score", "Read this column as a score. Repeatable.", "COLUMN")] = None
     predicates: Annotated[list[str] | None, _flag("--predicate", "Keep only this predicate. Repeatable.")] = None
     exclude_predicates: Annotated[
@@ -44,7 +52,10 @@ class ImportFlags:
 
     def paths(self, path: Path) -> list[Path]:
         """What to import or upload."""
-        return [path, self.rules] if self.rules else [path]
+        return [file for file in (path, self.rules, self._nodes_file()) if file]
+
+    def _nodes_file(self) -> Path | None:
+        return Path(self.nodes) if self.nodes and Path(self.nodes).is_file() else None
 
     def options(self) -> "ImportOptions":
         from ..sampler.importing.options import ImportOptions
@@ -54,5 +65,6 @@ class ImportFlags:
         given = {name: value for name, value in vars(self).items() if value is not None and name != "rules"}
         given["columns"] = dict(pair.split("=", 1) for pair in self.columns or ())
         given["rules_file"] = self.rules.name if self.rules else None
+        given["nodes"] = file.name if (file := self._nodes_file()) else self.nodes
         given["delimiter"] = "\t" if self.delimiter in ("tab", "\\t") else self.delimiter
         return ImportOptions.model_validate(given)

@@ -12,7 +12,6 @@ from kgaudit.domain.errors import UserError
 from kgaudit.domain.inference_graphs import NONE
 from kgaudit.sampler.graph import Graph
 from kgaudit.sampler.names import readable
-from kgaudit.sampler.passages import CONTEXT, LONGEST_WHOLE, Sought, passages
 from tests.importing.saving import json_lines, tsv
 
 TEXT = "🙂 Bo met Bo Ek in Oslo."
@@ -42,7 +41,12 @@ NATIVE = {
 
 
 def marked(found):
-    return [(passage.text[span.start : span.end], span.role) for passage in found for span in passage.spans]
+    return [
+        (passage.text[span.start : span.end], span.role)
+        for passage in found
+        for span in passage.spans
+        if span.role != "evidence"
+    ]
 
 
 def test_native_files_give_cards_with_spans(load):
@@ -117,34 +121,6 @@ def test_those_who_derive_at_once_all_get_the_same_arrays(load):
         (agreed,) = set(pool.map(derive, range(4)))
     assert Graph.open(folder).derived("x", pytest.fail)["a"][0] == agreed[0] == agreed[-1]
     assert [path.name for path in (folder / "derived").iterdir()] == ["x"]
-
-
-@pytest.mark.parametrize(
-    ("text", "sought", "start"),
-    [
-        ("Annual report by ANN", Sought("mention", "Ann"), 17),
-        ("İİ ann", Sought("mention", "Ann"), 3),
-        ("我在北京工作", Sought("mention", "北京"), 2),
-        ("Ann, ééé Ann", Sought("mention", "Ann", 12, 15), 9),
-        ("Ann and Ann", Sought("mention", "Ann", 8, 11), 8),
-        ("Ann said she won", Sought("mention", "Annie", 9, 12), 9),
-    ],
-)
-def test_a_surface_is_found(text, sought, start):
-    assert passages("s", text, [sought])[0].spans[0].start == start
-
-
-def test_the_nearest_pair_of_names_is_marked():
-    (passage,) = passages("s", "Bo left. Later, Ann met Bo.", [Sought("subject", "Ann"), Sought("object", "Bo")])
-    assert [span.start for span in passage.spans] == [16, 24]
-
-
-@pytest.mark.parametrize(("gap", "windows"), [(10, 1), (LONGEST_WHOLE, 2)])
-def test_a_long_source_is_cut_around_the_spans(gap, windows):
-    text = f"{'-' * 9000}Ann{'-' * gap}Bo{'-' * 9000}"
-    found = passages("s", text, [Sought("subject", "Ann"), Sought("object", "Bo")])
-    assert marked(found) == [("Ann", "subject"), ("Bo", "object")]
-    assert [len(passage.text) < 2 * CONTEXT + 20 for passage in found] == [True] * windows
 
 
 @pytest.mark.parametrize(

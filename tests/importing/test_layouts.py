@@ -10,7 +10,10 @@ from tests.importing.saving import csv_text, json_lines, parquet, tsv, zipped
 
 
 def marked(card):
-    return [[passage.text[span.start : span.end] for span in passage.spans] for passage in card.passages]
+    return [
+        [passage.text[span.start : span.end] for span in passage.spans if span.role != "evidence"]
+        for passage in card.passages
+    ]
 
 
 def test_headerless_splits_are_one_graph(load):

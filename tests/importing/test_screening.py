@@ -37,7 +37,9 @@ def test_a_markdown_rule_is_no_triple(load):
 
 
 def test_files_beside_the_triples_may_have_nothing_to_add(load):
-    imported = load({"edges.csv": "source,target,type\na,b,p\n", "nodes.csv": "name,kind\na,x\n", "sources.jsonl": ""})
+    imported = load(
+        {"edges.csv": "source,target,type\na,b,p\n", "nodes.csv": "description,kind\na,x\n", "sources.jsonl": ""}
+    )
     assert imported.claims == [("a", "p", "b")]
     assert "gives the nodes no names" in imported.notes
 

@@ -31,11 +31,14 @@ def test_a_file_as_editors_save_it(save, encoding, newline):
     assert is_rules_file(path)
 
 
+def test_a_file_in_a_windows_code_page(save):
+    path = save("# Кто с кем состоит в браке\nсупруг(X, Y) -> супруг(Y, X)\n", encoding="cp1251")  # noqa: RUF001
+    assert texts(path) == ["супруг(X, Y) -> супруг(Y, X)"]
+
+
 def test_an_error_names_the_file_and_line(save, tmp_path):
     with pytest.raises(UserError, match=r"found\.txt, line 3: expected \)"):
         read_rules(save("# one\np(X, Y) -> q(X, Y)\np(X, Y -> q(X, Y)"))
-    with pytest.raises(UserError, match=r"line 2: this is not UTF-8"):
-        read_rules(save("# one\nné(X, Y) -> q(X, Y)", encoding="cp1252"))
     with pytest.raises(UserError, match=r"absent\.txt: No such file"):
         read_rules(tmp_path / "absent.txt")
 

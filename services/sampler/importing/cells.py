@@ -26,6 +26,32 @@ MACROS = r"""
     CREATE MACRO number(cell) AS CASE
         WHEN cell IS NOT NULL THEN coalesce(try_cast(cell AS DOUBLE), spelt_number(replace(tidy(cell), '−', '-'))) END;
 
+    CREATE MACRO is_object(cell) AS prefix(cell, '{') AND json_valid(cell);
+
+    -- What names a JSON object, or else all that it says.
+    CREATE MACRO object_in_words(cell) AS coalesce(
+        list_filter(json_extract_string(cell, ['/id', '/@id', '/identity', '/uri', '/name', '/text', '/title']),
+                    lambda name: name <> '')[1],
+        CASE WHEN list_has_all(['value', 'unit', 'type', 'datatype', 'xml:lang'], json_keys(cell))
+             THEN nullif(concat_ws(' ', cell ->> '/value', cell ->> '/unit'), '') END,
+        CASE WHEN list_has_all(['label', 'type'], json_keys(cell)) THEN cell ->> '/label' END,
+        regexp_replace(regexp_replace(cell, '("):|(,)"', '\1: \2', 'g').replace(': ,', ', '), '[{}"]', '', 'g'));
+
+    -- A cell that may be a JSON object or list, as a person would write it.
+    CREATE MACRO in_words(cell) AS CASE
+        WHEN is_object(cell) THEN object_in_words(cell)
+        WHEN prefix(cell, '[') AND json_valid(cell) THEN array_to_string(list_transform(
+            json_extract_string(cell, '$[*]'),
+            lambda item: CASE WHEN is_object(item) THEN object_in_words(item)
+                              WHEN prefix(item, '["') THEN trim(item, '[]"').replace('","', ' ') ELSE item END), ', ')
+        ELSE cell END;
+
+    -- NULL if the cell says neither yes nor no.
+    CREATE MACRO truth(cell) AS CASE
+        WHEN lower(trim(cell::VARCHAR)) IN ('true', 't', '1', '1.0', 'yes', 'y', 'not', 'negated', 'wahr', 'vrai')
+            THEN true
+        WHEN lower(trim(cell::VARCHAR)) IN ('false', 'f', '0', '0.0', 'no', 'n', 'falsch', 'faux') THEN false END;
+
     -- Only of a number: as a name, NA is Namibia or sodium.
     CREATE MACRO is_missing(cell) AS
         coalesce(lower(tidy(cell)) IN ('na', 'n/a', '#n/a', 'nan', 'null', 'none', '-', '\n'), true);
@@ -48,6 +74,15 @@ def verbatim_field(name: str, cell: str) -> Field:
 
 def list_field(name: str, cell: str) -> Field:
     return Field(f"({cell})::VARCHAR[] AS {name}", name)
+
+
+def flag_field(name: str, cell: str) -> Field:
+    return Field(f"({cell})::BOOLEAN AS {name}", name)
+
+
+def hashed_field(name: str, cell: str) -> Field:
+    """A passage that many rows share is held once, apart from them."""
+    return Field(f"CASE WHEN ({cell})::VARCHAR <> '' THEN hash(({cell})::VARCHAR) END AS {name}", name)
 
 
 def text_field(name: str, cell: str) -> Field:

@@ -1,8 +1,11 @@
 """The files that a user brought, with folders listed and archives unpacked."""
 
 import gzip
+import lzma
 import os
 import re
+import shutil
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -12,14 +15,24 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ...domain.errors import TooLarge, UserError
-from ...domain.folders import graph_files, is_hidden
+from ...domain.folders import graph_files, is_hidden, output_folder
 from . import limits
 from .quoting import excerpt, listing
 from .workspace import Workspace
 
 CHUNK = 1 << 20
 _GZIP = b"\x1f\x8b"
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    zlib.error,
+    EOFError,
+    NotImplementedError,
+    RuntimeError,
+    tarfile.TarError,
+    lzma.LZMAError,
+)
+_TAR = re.compile(r".*\.(tar(\.(gz|bz2|xz))?|tgz)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -55,7 +68,8 @@ class Files:
         given = dict.fromkeys(file for path in paths for file in _listed(path.absolute()))
         if locked := [file.name for file in given if not os.access(file.path, os.R_OK)]:
             raise UserError(f"There is no permission to read {listing(locked)}.")
-        self.left = [member for file in given for member in self._members(file)]
+        found = [member for file in given for member in _in_output(self._members(file))]
+        self.left = self._with_headers(found)
 
     def take(self, file: InputFile) -> InputFile:
         self.left.remove(file)
@@ -75,6 +89,9 @@ class Files:
         except _DAMAGE as error:
             raise UserError(f"{file.name} cannot be unpacked: {error}.") from None
 
+    def has(self, name: str) -> bool:
+        return any(name in (file.name, PurePosixPath(file.name).name) for file in self.left)
+
     def named(self, name: str) -> InputFile:
         """The last of that name, so that a file given beside a folder wins over the folder's own."""
         for file in reversed(self.left):
@@ -83,6 +100,8 @@ class Files:
         raise UserError(f"No file is named {excerpt(name)}. The files are {listing([f.name for f in self.left])}.")
 
     def _members(self, file: InputFile) -> list[InputFile]:
+        if _TAR.fullmatch(file.name):
+            return self._tar_members(file)
         if file.suffix != ".zip":
             return [file]
         try:
@@ -91,13 +110,40 @@ class Files:
                 if len(members) > limits.FILES:
                     raise TooLarge(f"{file.name} holds more than {limits.FILES:,} files.")
                 packed = file.path.stat().st_size
-                self._check_size(file.name, sum(member.file_size for member in members), packed)
+                check_unpacked(self.work, file.name, sum(member.file_size for member in members), packed)
                 return [
                     InputFile(member.filename, self._unpack(file.name, archive.open(member), packed))
                     for member in sorted(members, key=lambda member: member.filename)
                 ]
         except (*_DAMAGE, UnicodeDecodeError):
             raise UserError(f"{file.name} cannot be unpacked: it is damaged, encrypted or not a zip file.") from None
+
+    def _tar_members(self, file: InputFile) -> list[InputFile]:
+        """Only plain files: a link could point anywhere."""
+        members, packed, size = [], file.path.stat().st_size, 0
+        try:
+            with tarfile.open(file.path) as archive:
+                for count, member in enumerate(archive, 1):
+                    check_unpacked(self.work, file.name, size := size + member.size, packed)
+                    if count > limits.FILES:
+                        raise TooLarge(f"{file.name} holds more than {limits.FILES:,} files.")
+                    if member.isfile() and not is_hidden(member.name) and (stream := archive.extractfile(member)):
+                        members.append(InputFile(_printable(member.name), self._unpack(member.name, stream, packed)))
+        except _DAMAGE:
+            raise UserError(f"{file.name} cannot be unpacked: it is damaged, or not a tar file.") from None
+        return sorted(members, key=lambda member: member.name)
+
+    def _with_headers(self, found: list[InputFile]) -> list[InputFile]:
+        """For Neo4j's bulk import, `x-header.csv` may hold the header of `x.csv` or of `x-part000.csv` and so on."""
+        for header in [file for file in found if re.search(r"[-_.]header$", file.stem)]:
+            pattern = re.escape(header.stem[: -len("-header")]) + r"([-_.]part\d+)?"
+            for part in [file for file in found if re.fullmatch(pattern, file.stem)]:
+                whole = InputFile(part.name, self.work.new_file())
+                with whole.path.open("wb") as out, self.unzipped(part).path.open("rb") as rows:
+                    out.write(self.unzipped(header).head(CHUNK).rstrip() + b"\n")
+                    shutil.copyfileobj(rows, out)
+                found = [whole if file == part else file for file in found if file != header]
+        return found
 
     def _unpack(self, name: str, stream: IO[bytes] | BufferedIOBase, packed: int) -> Path:
         """Into a folder of its own and under its base name, so that no member can choose where it lands."""
@@ -106,15 +152,22 @@ class Files:
         with stream, path.open("wb") as out:
             while chunk := stream.read(CHUNK):
                 out.write(chunk)
-                self._check_size(name, out.tell(), packed)
+                check_unpacked(self.work, name, out.tell(), packed)
             self.work.unpacked += out.tell()
         return path
 
-    def _check_size(self, name: str, unpacked: int, packed: int) -> None:
-        if self.work.unpacked + unpacked > limits.UNPACKED_BYTES:
-            raise TooLarge(f"{name} unpacks to more than the limit of {limits.size(limits.UNPACKED_BYTES)}.")
-        if unpacked > max(limits.UNPACK_ALLOWANCE, limits.UNPACK_RATIO * packed):
-            raise TooLarge(f"{name} unpacks to more than {limits.UNPACK_RATIO} times its size. Send it unpacked.")
+
+def check_unpacked(work: Workspace, name: str, unpacked: int, packed: int) -> None:
+    if work.unpacked + unpacked > limits.UNPACKED_BYTES:
+        raise TooLarge(f"{name} unpacks to more than the limit of {limits.size(limits.UNPACKED_BYTES)}.")
+    if unpacked > max(limits.UNPACK_ALLOWANCE, limits.UNPACK_RATIO * packed):
+        raise TooLarge(f"{name} unpacks to more than {limits.UNPACK_RATIO} times its size. Send it as plain text.")
+
+
+def _in_output(members: list[InputFile]) -> list[InputFile]:
+    """Of an archive of a whole GraphRAG project, only what it wrote last."""
+    folder = output_folder(PurePosixPath(member.name) for member in members)
+    return [member for member in members if folder in (None, PurePosixPath(member.name).parent)]
 
 
 def _listed(path: Path) -> Iterator[InputFile]:

@@ -20,7 +20,8 @@ Columns = Iterator[tuple[str, Rows]]
 class Use(NamedTuple):
     """A place where names stand, and the column that takes their numbers."""
 
-    column: str
+    column: str | None
+    """None if the names only need a number."""
     table: str
     name: str
 
@@ -32,6 +33,7 @@ def number_entities(work: Workspace) -> Columns:
         Use("subject", "read_triples", "subject"),
         Use("object", "read_triples", "object"),
         Use("mention_entity", "read_mentions", "entity"),
+        Use(None, "nodes", "if(declared, name, NULL)"),
     )
     yield from _number(work, "predicates", Use("predicate", "read_triples", "coalesce(predicate, '')"))
 
@@ -39,7 +41,7 @@ def number_entities(work: Workspace) -> Columns:
 def number_sources(work: Workspace) -> Columns:
     work.db.execute("""
         CREATE TABLE citations AS
-        SELECT rowid::INT AS triple, unnest(more_sources) AS cited FROM read_triples WHERE more_sources IS NOT NULL
+        SELECT rowid::INT AS triple, unnest(chunks) AS cited FROM read_triples WHERE chunks IS NOT NULL
     """)
     yield "citing_triple", work.column("SELECT triple FROM citations")
     yield from _number(
@@ -48,10 +50,15 @@ def number_sources(work: Workspace) -> Columns:
         Use("source", "read_triples", "source"),
         Use("mention_source", "read_mentions", "source"),
         Use("cited_source", "citations", "cited"),
+        Use(None, "read_sources", "id"),
     )
     unknown = "sources ANTI JOIN read_sources ON name = id"
     if work.count("read_sources") and (count := work.count(unknown)):
         _note(work, f"{count:,} sources have no text", f"SELECT min(name) FROM {unknown}")
+
+
+def number_kept(work: Workspace, number: int) -> Columns:
+    yield from _number(work, f"kept_values_{number}", Use(f"codes_{number}", "read_triples", f"kept_{number}"))
 
 
 def link_mentions(work: Workspace, role: str, entity: Rows, mention_entity: Rows) -> Rows:
@@ -76,7 +83,8 @@ def _number(work: Workspace, dictionary: str, *uses: Use) -> Columns:
         CREATE TABLE {dictionary} AS SELECT name FROM ({names}) WHERE name IS NOT NULL GROUP BY name ORDER BY min(place)
     """)
     for use in uses:
-        yield use.column, _look_up(work, use, dictionary, "name")
+        if use.column:
+            yield use.column, _look_up(work, use, dictionary, "name")
 
 
 def _look_up(work: Workspace, use: Use, dictionary: str, key: str) -> Rows:

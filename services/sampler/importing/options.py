@@ -9,7 +9,8 @@ from ...domain.plans import Options
 Layout = Literal["table", "headerless", "openie", "kgtk", "kgx", "graphrag", "lightrag", "graphml", "neo4j", "rdf"]
 Role = Literal[
     "id", "subject", "predicate", "object", "description", "confidence", "source", "text",
-    "subject_mention", "object_mention",
+    "subject_mention", "object_mention", "subject_label", "predicate_label", "object_label", "negated", "document",
+    "node_id", "node_name", "node_type", "node_description",
 ]  # fmt: skip
 Name = Annotated[str, Field(max_length=2_000)]
 Names = Annotated[tuple[Name, ...], Field(max_length=10_000)]
@@ -19,7 +20,17 @@ class ImportOptions(Options):
     layout: Layout | None = None
     """Default: recognised from the files' names and columns."""
     columns: dict[Role, Name] = Field(default_factory=dict)
-    """The column that plays each role: its heading, or its number from 1. An empty name leaves the role unfilled."""
+    """The column that plays each role: its heading, or its number from 1. An empty name leaves the role unfilled.
+    The roles `node_*` are columns of the table of nodes."""
+    rows: Name | None = None
+    """Where the triples are in nested JSON, such as `docs.triples`. Lists are entered on the way, and `*` is every key
+    of a map. Default: the one list that holds triples."""
+    nodes: Name | None = None
+    """The table that gives ids their names: one of the files given, a sheet, or a path in the JSON."""
+    qualifiers: Names = ()
+    """Columns that are part of the claim, such as a date, besides those named `*_qualifier`."""
+    keep: Annotated[tuple[Name, ...], Field(max_length=64)] = ()
+    """Columns to store with the graph, to break results down by or to hold earlier labels."""
     scores: Names = ()
     """Columns to read as scores, besides those named `score_*`."""
     predicates: Names = ()
@@ -39,4 +50,4 @@ class ImportOptions(Options):
     quoted: bool | None = None
     """Whether fields are quoted as in CSV. Default: yes, but between tabs only if the file shows it."""
     encoding: Annotated[str, Field(max_length=40)] | None = None
-    """Of text files. Default: UTF-8, UTF-16 or Windows-1252, whichever fits."""
+    """Of text files. Default: told from the bytes."""

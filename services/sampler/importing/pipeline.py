@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -11,16 +12,18 @@ import numpy as np
 
 from ...domain.errors import TooLarge, UserError
 from ..graph import Graph
-from ..rules.axioms import SUFFIXES as RDF_SUFFIXES
+from ..rdf_files import SUFFIXES as RDF_SUFFIXES
 from ..rules.grounding import ground
 from ..rules.reading import is_rules_file, read_rules
 from ..rules.syntax import Rule
 from .files import Files, InputFile
+from .guesses import check_guesses
+from .joining import join
 from .layouts.recognition import is_graph_file, read_graph
 from .options import ImportOptions
 from .quoting import excerpt, listing, literal
 from .report import ROWS_LISTED, SKIPPED_FILE, ImportReport, PreviewTriple, SkippedRow
-from .screening import Screened, screen
+from .screening import Screened, load, screen
 from .workspace import Progress, Workspace, workspace
 from .writing import Encoder
 
@@ -72,14 +75,18 @@ def import_graph(
 def _import(work: Workspace, paths: Sequence[Path], destination: Path, progress: Progress) -> ImportReport:
     progress("Recognising the files", 0.0)
     files = Files(work, paths)
-    rules = _take_rules(work, files)
+    rules = take_rules(work, files)
     if rules and not files.left:
         raise RulesAlone(files.taken, len(rules))
     reading = read_graph(work, files)
     files.pass_over(list(files.left))
     if files.unread:
         work.note(f"Not read: {listing(files.unread)}.")
-    screened = screen(work, reading, progress)
+    screened = load(work, reading, progress)
+    join(work, screened, reading)
+    check_guesses(work, reading)
+    progress("Looking for duplicates", 0.4)
+    screen(work, screened, reading)
     skipped_rows = _list_skipped(work, screened, destination / SKIPPED_FILE)
     _refuse_if_empty(work, screened, bool(reading.triples), skipped_rows)
     encoder = Encoder(work, screened, destination)
@@ -110,7 +117,7 @@ def _import(work: Workspace, paths: Sequence[Path], destination: Path, progress:
     )
 
 
-def _take_rules(work: Workspace, files: Files) -> list[Rule]:
+def take_rules(work: Workspace, files: Files) -> list[Rule]:
     """An RDF file on its own is the graph. Named as the rules file too, it also gives its axioms."""
     if len(files.left) == 1 and files.left[0].suffix in RDF_SUFFIXES:
         return read_rules(files.unzipped(files.named(work.options.rules_file)).path) if work.options.rules_file else []
@@ -118,7 +125,17 @@ def _take_rules(work: Workspace, files: Files) -> list[Rule]:
     found = [file for file in files.left if not is_graph_file(work, file) and _holds_rules(files, file)]
     if named:
         files.pass_over(found)
-    return list(dict.fromkeys(rule for file in named or map(files.take, found) for rule in read_rules(file.path)))
+        return read_rules(named[0].path)
+    return list(dict.fromkeys(rule for file in found for rule in _found_rules(work, files.take(file))))
+
+
+def _found_rules(work: Workspace, file: InputFile) -> list[Rule]:
+    """No one has vouched for an ontology that merely lies in the folder."""
+    rules = read_rules(file.path)
+    if file.suffix not in RDF_SUFFIXES or not rules:
+        return rules
+    work.note(f"{file.name} was found beside the graph, so its axioms settle no label. To vouch for it, use --rules.")
+    return [replace(rule, certain=False) for rule in rules]
 
 
 def _holds_rules(files: Files, file: InputFile) -> bool:

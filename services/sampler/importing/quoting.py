@@ -25,6 +25,10 @@ def listing(names: Sequence[str], most: int = 30) -> str:
     return ", ".join(map(excerpt, names[:most])) + more
 
 
-def json_pointer(key: str) -> str:
-    """An SQL string that names this key of a JSON object, whatever characters it holds."""
-    return literal("/" + key.replace("~", "~0").replace("/", "~1"))
+def sql_list(texts: Sequence[str]) -> str:
+    return f"[{', '.join(map(literal, texts))}]"
+
+
+def json_pointer(*keys: str) -> str:
+    """An SQL string that names a field of a JSON object, whatever characters its keys hold."""
+    return literal("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys))

@@ -1,7 +1,8 @@
 """Loads what a layout reads, and sets aside each row that cannot be used, with its reason.
 
-Afterwards the tables `read_triples`, `read_mentions`, `read_sources` and `read_labels` hold the usable rows in the
-input's order, so that `rowid` is the row number. `skipped` holds the rest.
+Afterwards the tables `read_triples`, `read_mentions`, `read_sources`, `read_nodes` and `read_labels` hold the usable
+rows in the input's order, so that `rowid` is the row number. `skipped` holds the rest, and `attached` the rows that
+only repeat or qualify another.
 """
 
 import re
@@ -14,27 +15,44 @@ from numpy.typing import NDArray
 
 from ...domain.errors import TooLarge, UserError
 from . import limits
-from .cells import integer_field, list_field, name_field, score_field, text_field, verbatim_field
+from .cells import (
+    flag_field,
+    hashed_field,
+    integer_field,
+    list_field,
+    name_field,
+    score_field,
+    text_field,
+    verbatim_field,
+)
 from .quoting import excerpt, listing, literal
 from .tables import Part, Reading
 from .workspace import Progress, Workspace
 
 FIELDS = {
-    "triples": ("id", "subject", "predicate", "object", "description", "source", "text", "more_sources",
-                "subject_mention", "object_mention"),
+    "triples": ("id", "subject", "predicate", "object", "description", "source", "text", "chunks", "document",
+                "subject_mention", "object_mention", "negated", "undirected", "qualifiers"),
     "mentions": ("id", "entity", "surface", "source", "start", "end"),
-    "sources": ("id", "text"),
-    "labels": ("name", "label", "rank"),
+    "sources": ("id", "text", "document"),
+    "nodes": ("name", "label", "type", "description", "text", "alias", "document", "chunks", "declared"),
+    "labels": ("name", "label", "rank", "role"),
 }  # fmt: skip
 _REQUIRED = {
     "triples": {"subject": "subject", "predicate": "coalesce(predicate, description)", "object": "object"},
     "mentions": {"entity": "entity"},
     "sources": {"id": "id"},
+    "nodes": {"id": "name"},
     "labels": {},
 }
 _READERS = {
-    "triples.text": text_field,
-    "triples.more_sources": list_field,
+    "triples.text": hashed_field,
+    "triples.chunks": list_field,
+    "triples.negated": flag_field,
+    "triples.undirected": flag_field,
+    "nodes.description": text_field,
+    "nodes.text": verbatim_field,
+    "nodes.chunks": list_field,
+    "nodes.declared": flag_field,
     "mentions.start": integer_field,
     "mentions.end": integer_field,
     "sources.text": verbatim_field,
@@ -56,30 +74,36 @@ class Screened:
         return f"[{', '.join(map(literal, self.files))}][{file} + 1]"
 
 
-def screen(work: Workspace, reading: Reading, progress: Progress) -> Screened:
-    work.db.execute("CREATE TABLE skipped (file SMALLINT, line BIGINT, reason VARCHAR)")
+def load(work: Workspace, reading: Reading, progress: Progress) -> Screened:
+    work.db.execute("""
+        CREATE TABLE skipped (file SMALLINT, line BIGINT, reason VARCHAR);
+        CREATE TABLE attached (file SMALLINT, line INT, to_file SMALLINT, to_line INT);
+    """)
     screened = Screened()
-    for kind, done in zip(FIELDS, (0.1, 0.25, 0.35, 0.4), strict=True):
+    for kind, done in zip(FIELDS, (0.1, 0.25, 0.35, 0.4, 0.4), strict=True):
         progress(f"Reading {kind}", done)
         _load(work, screened, kind, getattr(reading, kind), reading.score_names if kind == "triples" else ())
-    progress("Looking for duplicates", 0.4)
+    return screened
+
+
+def screen(work: Workspace, screened: Screened, reading: Reading) -> None:
+    work.db.execute("CREATE TABLE documents (source VARCHAR, document VARCHAR)")
     if "text" in screened.present["triples"]:
-        _move_texts(work, screened)
+        _move_texts(work, screened, reading.triples)
     screened.filtered = _filter(work)
     for kind in ("triples", "mentions", "sources"):
         _drop_duplicates(work, screened, kind)
-    return screened
 
 
 def _load(work: Workspace, screened: Screened, kind: str, parts: Sequence[Part], scores: Sequence[str]) -> None:
     table = f"read_{kind}"
     screened.present[kind] = {name for part in parts for name in part.fields}
     nothing = Part("", "SELECT 0 AS line, NULL AS fault, NULL AS doubt LIMIT 0", {})
-    work.db.execute(f"CREATE TABLE {table} AS {_select(nothing, 0, kind, scores)}")
+    work.db.execute(f"CREATE TABLE {table} AS {_select(work, nothing, 0, kind, scores)}")
     for part in parts:
         screened.files.append(part.file)
         with work.reading(part.file):
-            work.db.execute(f"INSERT INTO {table} {_select(part, len(screened.files) - 1, kind, scores)}")
+            work.db.execute(f"INSERT INTO {table} {_select(work, part, len(screened.files) - 1, kind, scores)}")
         work.allow_memory(rows := work.count(table))
         if rows > limits.ROWS:
             raise TooLarge(f"{part.file} has more than {limits.ROWS:,} rows.")
@@ -89,8 +113,9 @@ def _load(work: Workspace, screened: Screened, kind: str, parts: Sequence[Part],
         _keep(work, table, "fault IS NULL")
 
 
-def _select(part: Part, file: int, kind: str, scores: Sequence[str]) -> str:
-    cells = {name: part.fields.get(name, "NULL") for name in FIELDS[kind]}
+def _select(work: Workspace, part: Part, file: int, kind: str, scores: Sequence[str]) -> str:
+    kept = [f"kept_{number}" for number in range(len(work.options.keep)) if kind == "triples"]
+    cells = {name: part.fields.get(name, "NULL") for name in (*FIELDS[kind], *kept)}
     read = [_READERS.get(f"{kind}.{name}", name_field)(name, cell) for name, cell in cells.items()]
     for number, title in enumerate(scores):
         read.append(score_field(f"score_{number}", part.fields.get(f"score_{number}", "NULL"), title))
@@ -120,25 +145,51 @@ def _keep(work: Workspace, table: str, condition: str) -> None:
     work.db.execute(f"CREATE OR REPLACE TABLE {table} AS FROM {table} WHERE {condition} ORDER BY rowid")
 
 
-def _move_texts(work: Workspace, screened: Screened) -> None:
-    """Each distinct passage becomes a source. A `source` with several passages is a document: they are told apart."""
+def _move_texts(work: Workspace, screened: Screened, parts: Sequence[Part]) -> None:
+    """Each distinct passage becomes a source. A `source` with several passages is a document: they are told apart.
+
+    The triples hold only a hash of their passage, so the texts are read here, each once.
+    """
+    work.db.execute("CREATE TABLE texts (key UBIGINT, file SMALLINT, line INT, source VARCHAR, text VARCHAR)")
+    for file, part in enumerate(parts):
+        text, source = (f"({part.fields.get(name, 'NULL')})::VARCHAR" for name in ("text", "source"))
+        work.db.execute(f"""
+            INSERT INTO texts SELECT key, {file}, line, tidy(source), tidy(text) AS tidied FROM (
+                SELECT hash({text}) AS key, min(line) AS line, min({source}) AS source, any_value({text}) AS text
+                FROM ({part.passages or part.rows}) WHERE {text} <> '' GROUP BY key
+            ) WHERE tidied IS NOT NULL AND key NOT IN (SELECT key FROM texts)
+        """)
     work.db.execute("""
-        CREATE TABLE documents AS
-            SELECT source FROM (SELECT source, text FROM read_triples UNION ALL SELECT id, text FROM read_sources)
-            WHERE source IS NOT NULL GROUP BY source HAVING min(hash(text)) FILTER (text IS NOT NULL)
-                <> max(hash(text)) FILTER (text IS NOT NULL);
-        CREATE OR REPLACE TABLE read_triples AS
-            SELECT * REPLACE (
-                CASE WHEN text IS NOT NULL AND (source IS NULL OR source IN (FROM documents))
-                     THEN coalesce(source || '#', 'text-') || left(md5(text), 16) ELSE source END AS source
-            ) FROM read_triples ORDER BY rowid;
+        CREATE TABLE passages AS
+        WITH pairs AS (
+            SELECT source, text AS key FROM read_triples WHERE text IS NOT NULL UNION SELECT source, key FROM texts
+        ), digested AS (
+            SELECT pairs.source, key, file, line, digest
+            FROM pairs JOIN (SELECT key, file, line, left(md5(text), 16) AS digest FROM texts) USING (key)
+        ), split AS (
+            SELECT source
+            FROM (SELECT source, digest FROM digested UNION ALL SELECT id, left(md5(text), 16) FROM read_sources)
+            WHERE source IS NOT NULL GROUP BY source HAVING min(digest) <> max(digest)
+        )
+        SELECT source, key, file, line,
+            if(source IS NULL OR source IN (FROM split), coalesce(source || '#', 'text-') || digest, source) AS id
+        FROM digested;
+        INSERT INTO documents SELECT id, source FROM passages WHERE id <> source;
         INSERT INTO read_sources BY NAME
-            SELECT min(file) AS file, min(line) AS line, source AS id, any_value(text) AS text FROM read_triples
-            WHERE text IS NOT NULL AND NOT EXISTS (FROM read_sources known WHERE known.id = read_triples.source)
-            GROUP BY source;
+            SELECT first.file, first.line, id, text FROM (
+                SELECT id, min(file) AS file, min(line) AS line, min(key) AS key FROM passages
+                ANTI JOIN read_sources USING (id) GROUP BY id
+            ) AS first JOIN texts USING (key) ORDER BY first.file, first.line, id;
+        DROP TABLE texts;
     """)
+    if work.count("passages WHERE id IS DISTINCT FROM source"):
+        work.db.execute("""
+            CREATE OR REPLACE TABLE read_triples AS
+            SELECT given.* REPLACE (coalesce(passages.id, given.source) AS source) FROM read_triples AS given
+            LEFT JOIN passages ON key = text AND passages.source IS NOT DISTINCT FROM given.source ORDER BY given.rowid
+        """)
     screened.present["triples"] = screened.present["triples"] - {"text"} | {"source"}
-    screened.present["sources"] = {"id", "text"}
+    screened.present["sources"] |= {"id", "text"}
 
 
 def _filter(work: Workspace) -> int:
@@ -198,6 +249,8 @@ def _drop_duplicates(work: Workspace, screened: Screened, kind: str) -> None:
         INSERT INTO skipped SELECT file, line, 'is a duplicate of line ' || same[3]
             || CASE WHEN same[2] = file THEN '' ELSE ' of ' || {screened.file_name("same[2]")} END FROM doubles;
     """)
+    if kind == "triples":
+        work.db.execute("INSERT INTO attached SELECT file, line, same[2], same[3] FROM doubles")
     screened.duplicates += work.count("doubles")
     _keep(work, table, "rowid NOT IN (SELECT row FROM doubles)")
 

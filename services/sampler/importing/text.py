@@ -4,19 +4,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-import charset_normalizer
-
 from ...domain.errors import UserError
+from ..decoding import encoding_of
 from . import limits
 from .files import CHUNK, InputFile
 from .quoting import excerpt, file_literal
 from .workspace import Workspace
 
-_SAMPLE = 4 << 20
-
 
 def open_text(work: Workspace, file: InputFile) -> TextIO:
-    encoding = work.options.encoding or _encoding(file)
+    encoding = work.options.encoding or encoding_of(file.path)
     if not encoding.startswith("utf") and not work.options.encoding:
         work.note(f"{file.name} is not UTF-8, and was read as {encoding}. If names look wrong, name its encoding.")
     try:
@@ -45,21 +42,6 @@ def lines_query(path: Path) -> str:
             max_line_size = {limits.LINE_BYTES + 1024}, buffer_size = {2 * limits.LINE_BYTES}
         ) WITH ORDINALITY
     """
-
-
-def _encoding(file: InputFile) -> str:
-    """The sample ends after a whole character in any of these: on an even offset, and in an ASCII byte."""
-    sample = file.head(_SAMPLE)
-    end = len(sample)
-    while len(sample) == _SAMPLE and end and not sample[end - 2 : end].isascii():
-        end -= 2
-    match = charset_normalizer.from_bytes(
-        sample[:end],
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        threshold=100,
-        preemptive_behaviour=False,
-    ).best()
-    return match.encoding if match else "utf_8"
 
 
 def _chunks(work: Workspace, file: InputFile, one_document: bool) -> Iterator[bytes]:

@@ -14,12 +14,12 @@ from ..columns import Strings, flush, open_array, save_array, save_manifest
 from ..graph import Groups, Rows
 from ..rules.instances import Grounding
 from .hashing import Hashes, mix, string_hashes
-from .numbering import Columns, link_mentions, number_entities, number_sources
+from .numbering import Columns, link_mentions, number_entities, number_kept, number_sources
 from .quoting import literal
 from .screening import Screened
 from .workspace import Progress, Workspace
 
-_PARTS = ("arrays", "words", "by_subject", "by_source", "by_entity", "grounding")
+_PARTS = ("arrays", "words", "by_subject", "by_source", "by_entity", "grounding", "kept", "origins")
 
 
 class Encoder:
@@ -47,6 +47,7 @@ class Encoder:
         progress("Writing the graph", 0.7)
         self._write_words()
         self._write_numbers(scores)
+        self._write_optional()
         self._leave_for_rules()
         progress("Indexing", 0.75)
         entities = self._hashes("entity_name", self.counts["entities"])
@@ -64,7 +65,7 @@ class Encoder:
             mentions=self.counts["mentions"],
             linked_mentions=int(sizes[sizes > 1].sum()),
             pairs=int((sizes * (sizes - 1) // 2).sum()),
-            has_sources=bool(self.counts["sources"]),
+            has_sources=any((self._load(name) != NONE).any() for name in ("source", "mention_source")),
         )
         for part in _PARTS:
             flush(self.folder / part)
@@ -72,6 +73,7 @@ class Encoder:
             "population": asdict(population),
             "fingerprint": self.fingerprint.hexdigest()[:32],
             "score_names": score_names,
+            "kept": self.work.options.keep,
             "rules": [asdict(rule) for rule in grounding.rules],
         }
         save_manifest(self.folder, manifest)
@@ -86,6 +88,9 @@ class Encoder:
     def _load(self, name: str) -> NDArray[Any]:
         return open_array(self.folder / "arrays", name)
 
+    def _flag(self, name: str) -> NDArray[np.bool_]:
+        return self._load(name) if (self.folder / "arrays" / f"{name}.npy").exists() else np.empty(0, np.bool_)
+
     def _id(self, kind: str) -> str:
         """SQL for a row's id. An update would keep every id that is made up in memory."""
         if "id" in self.screened.present[kind]:
@@ -93,24 +98,52 @@ class Encoder:
         return f"'{kind[0]}' || rowid"
 
     def _write_words(self) -> None:
-        self.work.db.execute("""
-            CREATE TABLE labels AS SELECT name, arg_min(label, (coalesce(rank, 0), rowid)) AS label
-            FROM read_labels WHERE label IS NOT NULL GROUP BY name
-        """)
         self._write_strings("triple_id", self._id("triples"), "read_triples")
-        self._write_strings(
-            "description", "description", "read_triples", "description" in self.screened.present["triples"]
-        )
+        for name in ("description", "qualifiers"):
+            self._write_strings(name, name, "read_triples", name in self.screened.present["triples"])
         self._write_strings("mention_id", self._id("mentions"), "read_mentions")
         self._write_strings("surface", "surface", "read_mentions")
         self._write_strings("source_id", "name", "sources")
         self._write_joined("source_text", "text", "sources", "read_sources", "id")
         for name, dictionary in (("entity", "entities"), ("predicate", "predicates")):
             self._write_strings(f"{name}_name", "name", dictionary)
-            self._write_joined(f"{name}_label", "label", dictionary, "labels", "name")
+            self._write_joined(f"{name}_label", name, dictionary, "labels", "name")
+        for name in ("type", "description"):
+            self._write_joined(f"entity_{name}", name, "entities", "nodes", "name")
+        self.work.db.execute("""
+            CREATE TABLE source_documents AS
+            SELECT source, arg_min(coalesce(labels.document, given.document), rank) AS document FROM (
+                SELECT id AS source, document, 0 AS rank FROM read_sources WHERE document IS NOT NULL
+                UNION SELECT source, document, 1 FROM read_triples WHERE document IS NOT NULL
+                UNION SELECT *, 2 FROM documents
+            ) AS given LEFT JOIN labels ON name = given.document GROUP BY source
+        """)
+        self._write_joined("source_document", "document", "sources", "source_documents", "source")
+
+    def _write_optional(self) -> None:
+        """An origin is a file's number and a line, as one integer."""
+        work = self.work
+        for flag in ("negated", "undirected"):
+            if flag in self.screened.present["triples"] and work.count(f"read_triples WHERE {flag}"):
+                self._save(flag, work.column(f"SELECT {flag} IS TRUE FROM read_triples"))
+        if work.count("nodes WHERE declared"):
+            declared = np.zeros(self.counts["entities"], np.bool_)
+            declared[work.column("SELECT entities.rowid FROM entities JOIN nodes USING (name) WHERE declared")] = True
+            self._save("declared", declared)
+        for number in range(len(work.options.keep)):
+            for name, codes in number_kept(work, number):
+                save_array(self.folder / "kept", name, codes)
+            self._write_strings(f"values_{number}", "name", f"kept_values_{number}", part="kept")
+        for name, table, prefix in (
+            ("triple", "read_triples", ""),
+            ("attached", "attached", ""),
+            ("attached_to", "attached", "to_"),
+        ):
+            origins = work.column(f"SELECT ({prefix}file::BIGINT << 32) + {prefix}line FROM {table}")
+            save_array(self.folder / "origins", name, origins)
 
     def _write_joined(self, name: str, column: str, dictionary: str, table: str, key: str) -> None:
-        if present := bool(self.work.count(table)):
+        if present := bool(self.work.count(f"{table} WHERE {column} IS NOT NULL")):
             self.work.db.execute(f"""
                 CREATE TABLE joined AS SELECT {column} FROM {dictionary} AS known
                 LEFT JOIN {table} AS given ON known.name = given.{key} ORDER BY known.rowid
@@ -118,7 +151,7 @@ class Encoder:
         self._write_strings(name, column, "joined", present)
         self.work.db.execute("DROP TABLE IF EXISTS joined")
 
-    def _write_strings(self, name: str, column: str, table: str, present: bool = True) -> None:
+    def _write_strings(self, name: str, column: str, table: str, present: bool = True, part: str = "words") -> None:
         """As a CSV file of one column and no quoting, which DuckDB writes twenty times faster than a blob."""
         lengths = (
             self.work.column(f"SELECT coalesce(strlen({column}), 0)::INT FROM {table}") if present else np.empty(0)
@@ -127,10 +160,10 @@ class Encoder:
         if lengths.any():
             np.cumsum(lengths + 1, out=starts[1:], dtype=np.int64)
             self.work.db.execute(f"""
-                COPY (SELECT {column} FROM {table}) TO {literal(Strings.packed_file(self.folder / "words", name))}
+                COPY (SELECT {column} FROM {table}) TO {literal(Strings.packed_file(self.folder / part, name))}
                 (FORMAT csv, HEADER false, QUOTE '', ESCAPE '', NEW_LINE e'\\n')
             """)
-        save_array(self.folder / "words", name, starts)
+        save_array(self.folder / part, name, starts)
 
     def _write_numbers(self, count: int) -> None:
         scores = np.empty((count, self.counts["triples"]), np.float32)
@@ -144,10 +177,17 @@ class Encoder:
         return string_hashes(Strings.open(self.folder / "words", name), count)
 
     def _hash_triples(self, entities: Hashes) -> None:
-        content = entities[self._load("subject")]
+        """What few triples have is mixed into theirs alone, so the others keep the hashes of earlier releases."""
+        content, objects = entities[self._load("subject")], entities[self._load("object")]
+        flags = {name: np.flatnonzero(self._flag(name)) for name in ("negated", "undirected")}
+        either = flags["undirected"]
+        content[either], objects[either] = np.sort([content[either], objects[either]], axis=0)
         mix(content, self._hashes("predicate_name", self.counts["predicates"])[self._load("predicate")])
-        mix(content, entities[self._load("object")])
+        mix(content, objects)
         mix(content, self._hashes("description", self.counts["triples"]))
+        content ^= self._hashes("qualifiers", self.counts["triples"])
+        for number, rows in enumerate(flags.values(), 1):
+            content[rows] += np.uint64(number)
         self._save("content", content)
         content.sort()
         self.repeats = int((content[1:] == content[:-1]).sum())
@@ -175,13 +215,18 @@ class Encoder:
                 save_array(self.folder / name, part, array)
 
     def _leave_for_rules(self) -> None:
-        """Swap the strings for the tables that grounding joins."""
+        """Swap the strings for the tables that grounding joins.
+
+        A rule speaks of plain claims, so one that is negated, qualified or undirected matches no predicate.
+        """
+        modified = "negated OR undirected OR qualifiers IS NOT NULL"
         names = {"s": "subject", "p": "predicate", "o": "object", "sm": "subject_mention", "om": "object_mention"}
         self.work.db.execute("DROP TABLE read_mentions; DROP TABLE read_sources")
         with self.work.arrays("codes", **{short: self._load(name) for short, name in names.items()}):
             self.work.db.execute(f"""
-                CREATE TABLE triples AS
-                FROM (SELECT rowid::INT AS row, {self._id("triples")} AS id FROM read_triples) POSITIONAL JOIN codes
+                CREATE TABLE triples AS SELECT * EXCLUDE (modified) REPLACE (if(modified, {NONE - 1}, p) AS p) FROM (
+                    SELECT rowid::INT AS row, {self._id("triples")} AS id, {modified} AS modified FROM read_triples
+                ) POSITIONAL JOIN codes
             """)
         self.work.db.execute("DROP TABLE read_triples")
         for dictionary in ("entities", "predicates"):

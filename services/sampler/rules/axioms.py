@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 from pathlib import Path
 
-from pyoxigraph import NamedNode, RdfFormat, parse
+from pyoxigraph import NamedNode
 
-from ...domain.errors import TooLarge, UserError
+from ...domain.errors import TooLarge
+from ..rdf_files import quads, syntax_of
 from .syntax import MAX_LITERALS, Atom, Rule, Term
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -18,17 +19,6 @@ RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 OWL = "http://www.w3.org/2002/07/owl#"
 TYPE = RDF + "type"
 
-SUFFIXES = {
-    ".ttl": RdfFormat.TURTLE,
-    ".n3": RdfFormat.N3,
-    ".nt": RdfFormat.N_TRIPLES,
-    ".nq": RdfFormat.N_QUADS,
-    ".trig": RdfFormat.TRIG,
-    ".jsonld": RdfFormat.JSON_LD,
-    ".rdf": RdfFormat.RDF_XML,
-    ".rdfs": RdfFormat.RDF_XML,
-    ".owl": RdfFormat.RDF_XML,
-}
 MAX_MEMBERS = 1000
 
 X, Y, Z = Term("X"), Term("Y"), Term("Z")
@@ -49,17 +39,10 @@ def read_axioms(path: Path) -> Iterator[Rule]:
 
 
 def _read_statements(path: Path) -> Statements:
-    syntax = SUFFIXES[path.suffix.lower()]
-    content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
-    if syntax == RdfFormat.RDF_XML and not content.lstrip().startswith((b"<?xml", b"<rdf:", b"<!")):
-        syntax = RdfFormat.TURTLE  # Ontology editors save Turtle as .owl too.
     statements: Statements = defaultdict(dict)
-    try:
-        for quad in parse(content, syntax):
-            if quad.predicate.value.startswith((RDF, RDFS, OWL)):
-                statements[quad.predicate.value].setdefault(quad.subject, []).append(quad.object)
-    except SyntaxError as error:
-        raise UserError(f"{path.name}{f', line {error.lineno}' if error.lineno else ''}: {error.msg}") from None
+    for quad in quads(path.name, path, syntax_of(path, path.suffix.lower())):
+        if quad.predicate.value.startswith((RDF, RDFS, OWL)):
+            statements[quad.predicate.value].setdefault(quad.subject, []).append(quad.object)
     return statements
 
 

@@ -1,12 +1,13 @@
 """Reads a file of rules: the native syntax, AMIE's or AnyBURL's output, or OWL and RDFS axioms."""
 
 import io
-import json
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 from ...domain.errors import TooLarge, UserError
+from ..decoding import encoding_of
+from ..rdf_files import SUFFIXES as RDF_SUFFIXES
 from . import axioms, mined
 from .syntax import Rule, parse_rule
 
@@ -23,7 +24,7 @@ def read_rules(path: Path) -> list[Rule]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise TooLarge(f"{path.name}: a rules file may have at most {MAX_FILE_BYTES // 2**20} MiB.")
-        found = axioms.read_axioms(path) if path.suffix.lower() in axioms.SUFFIXES else _read_lines(path)
+        found = axioms.read_axioms(path) if path.suffix.lower() in RDF_SUFFIXES else _read_lines(path)
         rules = list(islice(found, MAX_RULES + 1))
     except OSError as error:
         raise UserError(f"{path.name}: {error.strerror}.") from None
@@ -35,7 +36,7 @@ def read_rules(path: Path) -> list[Rule]:
 def is_rules_file(path: Path) -> bool:
     """Whether a file that came with a graph holds rules: by its name, or because a rule stands near its start."""
     suffix = path.suffix.lower()
-    if suffix in axioms.SUFFIXES:
+    if suffix in RDF_SUFFIXES:
         return suffix in (".owl", ".rdfs") or path.stem.lower() in _ONTOLOGY_NAMES
     if suffix == ".rules" or path.name.lower() == "rules.txt":
         return True
@@ -43,7 +44,7 @@ def is_rules_file(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         start = file.read(_PEEK_BYTES)
-    return any(_is_rule(line) for _, line in _lines(start.decode(json.detect_encoding(start), "replace")))
+    return any(_is_rule(line) for _, line in _lines(start.decode(encoding_of(path), "replace")))
 
 
 def _is_rule(line: str) -> bool:
@@ -56,10 +57,12 @@ def _is_rule(line: str) -> bool:
 def _read_lines(path: Path) -> Iterator[Rule]:
     content = path.read_bytes()
     try:
-        text = content.decode(json.detect_encoding(content))
+        text = content.decode(encoding_of(path))
     except UnicodeDecodeError as error:
         number = content.count(b"\n", 0, error.start) + 1
-        raise UserError(f"{path.name}, line {number}: this is not UTF-8 text; save the file as UTF-8.") from None
+        raise UserError(
+            f"{path.name}, line {number}: this is not {error.encoding} text; save the file as UTF-8."
+        ) from None
     headers = (mined.amie_confidence_column(line) for _, line in _lines(text[:_PEEK_BYTES]))
     column = next(filter(None, headers), None)
     for number, line in _lines(text):

@@ -30,6 +30,8 @@ def read_delimited(work: Workspace, file: InputFile, is_header: IsHeader) -> Tab
         raise UserError(f"{file.name} is empty.")
     samples = {delimiter: _sample(path, delimiter, True) for delimiter in work.options.delimiter or DELIMITERS}
     delimiter = max(samples, key=lambda delimiter: _fit(samples[delimiter], is_header))
+    if not work.options.delimiter and _is_spaced(samples[delimiter]):
+        delimiter, samples = " ", {" ": _sample(path, " ", True)}
     quoted = work.options.quoted
     if quoted is None:
         quoted = _is_quoted(path, delimiter, find_top(samples[delimiter], is_header))
@@ -37,7 +39,7 @@ def read_delimited(work: Workspace, file: InputFile, is_header: IsHeader) -> Tab
             work.note(f"{file.name} quotes its fields as a spreadsheet does, so those quotes were removed.")
     if quoted:
         with path.open(encoding="utf-8") as lines:
-            rows = spool(work, file.name, _quoted_rows(lines, delimiter))
+            rows = spool(work, file, _quoted_rows(lines, delimiter))
         sample = samples[delimiter]
     else:
         rows = f"SELECT line, string_split(text, {literal(delimiter)}) AS cells FROM ({lines_query(path)})"
@@ -58,6 +60,12 @@ def _fit(sample: Sample, is_header: IsHeader) -> tuple[bool, bool, int]:
         return False, False, 0
     even = sum(len(cells) == len(top.cells) > 1 for _, cells in sample)
     return top.is_header, len(top.cells) >= 3 and 2 * even >= len(sample), even
+
+
+def _is_spaced(sample: Sample) -> bool:
+    """Three words on each line and no other delimiter. OpenKE puts a count of the lines first."""
+    rows = [cells for _, cells in sample[1:] or sample]
+    return bool(rows) and all(len(cells) == 1 and cells[0].count(" ") == 2 for cells in rows)
 
 
 def _is_quoted(path: Path, delimiter: str, top: Top | None) -> bool:

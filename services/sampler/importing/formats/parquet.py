@@ -1,19 +1,28 @@
-"""Parquet. Cells keep their types, because some layouts need lists."""
+"""Parquet. A file with its rows inside lists or structs is read as the JSON that it equals."""
 
 import duckdb
 
 from ....domain.errors import UserError
 from ..files import InputFile
-from ..quoting import file_literal
-from ..tables import NO_REMARKS, Table
+from ..quoting import file_literal, literal
+from ..tables import NO_REMARKS, Table, Wanted
 from ..workspace import Workspace
+from .json_rows import read_json
 
 
-def read_parquet(work: Workspace, file: InputFile) -> Table:
+def read_parquet(work: Workspace, file: InputFile, wanted: Wanted) -> Table:
     scan = f"read_parquet({file_literal(file.path)}, hive_partitioning = false)"
     try:
-        columns = [row[0] for row in work.db.execute(f"DESCRIBE FROM {scan}").fetchall()]
+        types = {row[0]: row[1] for row in work.db.execute(f"DESCRIBE FROM {scan}").fetchall()}
     except duckdb.Error:
         raise UserError(f"{file.name} is damaged, or is not a Parquet file.") from None
-    names = ", ".join(f"c{column}" for column in range(len(columns)))
-    return Table(file.name, columns, f"SELECT *, {NO_REMARKS} FROM {scan} WITH ORDINALITY AS cells({names}, line)")
+    nested = [kind.endswith("]") or kind.startswith(("STRUCT", "MAP")) for kind in types.values()]
+    if any(nested) and (wanted.rows or not wanted.is_header(list(types))):
+        lines = work.new_file()
+        with work.reading(file.name):
+            work.db.execute(f"COPY (FROM {scan}) TO {literal(lines)} (FORMAT json)")
+        return read_json(work, InputFile(file.name, lines), wanted)
+    names = [f"c{column}" for column in range(len(types))]
+    cells = [f"in_words(to_json({n})::VARCHAR) AS {n}" if inner else n for n, inner in zip(names, nested, strict=True)]
+    rows = f"{scan} WITH ORDINALITY AS cells({', '.join(names)}, line)"
+    return Table(file.name, list(types), f"SELECT line, {NO_REMARKS}, {', '.join(cells)} FROM {rows}")

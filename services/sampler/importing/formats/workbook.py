@@ -2,18 +2,21 @@
 
 import datetime
 import zipfile
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
+from xml.parsers.expat import ExpatError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from ....domain.errors import TooLarge, UserError
-from .. import limits
+from ....domain.errors import UserError
 from ..files import InputFile
 from ..quoting import excerpt, listing
 from ..tables import IsHeader, Table, spool
 from ..workspace import Workspace
 from .grid import SAMPLE_ROWS, Sample, filled, grid_table
+from .workbook_size import check_size
 
 _LOST_DATE = datetime.time(0)
 """What calamine makes of a date before 1900."""
@@ -21,12 +24,12 @@ _LOST_DATE = datetime.time(0)
 
 def read_workbook(work: Workspace, file: InputFile, is_header: IsHeader, sheet_name: str | None) -> Table:
     try:
-        _check_size(file)
+        check_size(file)
         with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             merges = file.suffix not in (".ods", ".xlsb")
             names = _sheet_names(file, book, sheet_name)
             sheets = {name: book.get_sheet_by_name(name, load_merged_cells=merges) for name in names}
-    except (CalamineError, zipfile.BadZipFile):
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, EOFError, ValueError):
         raise UserError(f"{file.name} is damaged, protected by a password, or not a workbook.") from None
     samples: dict[str, Sample] = {name: list(islice(_rows(sheet), SAMPLE_ROWS)) for name, sheet in sheets.items()}
     used = [name for name, sample in samples.items() if sample]
@@ -43,16 +46,13 @@ def read_workbook(work: Workspace, file: InputFile, is_header: IsHeader, sheet_n
             f"{file.name}: {len(lost):,} rows, from line {lost[0]}, hold a date before 1900 or a bare midnight. "
             "A workbook does not give these back, so they were taken as empty. Save it as CSV to keep them."
         )
-    return grid_table(work, file.name, samples[name], is_header, spool(work, file.name, _rows(sheets[name])))
+    return grid_table(work, file.name, samples[name], is_header, spool(work, file, _rows(sheets[name])))
 
 
-def _check_size(file: InputFile) -> None:
-    size = file.path.stat().st_size
-    if zipfile.is_zipfile(file.path):
-        with zipfile.ZipFile(file.path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-    if size > limits.IN_MEMORY_BYTES:
-        raise TooLarge(f"{file.name} unpacks to more than {limits.size(limits.IN_MEMORY_BYTES)}. Save it as CSV.")
+def sheet_named(file: InputFile, names: Sequence[str]) -> str | None:
+    with file.path.open("rb") as stream, suppress(CalamineError), CalamineWorkbook.from_filelike(stream) as book:
+        return next((name for name in book.sheet_names if name.strip().casefold() in names), None)
+    return None
 
 
 def _sheet_names(file: InputFile, book: CalamineWorkbook, wanted: str | None) -> list[str]:

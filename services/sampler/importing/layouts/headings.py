@@ -1,68 +1,162 @@
-"""Which column plays which role. The two ends are recognised as a pair, because `source` alone is ambiguous."""
+"""Which column of a table of triples plays which role."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 from ....domain.errors import UserError
-from ..options import ImportOptions, Role
+from ..formats.grid import SAMPLE_ROWS, filled
+from ..options import ImportOptions
 from ..quoting import excerpt, listing
-from ..tables import Table, heading_key
+from ..tables import PARENT, Table, heading_key, match_key
+from ..vocabulary import (
+    DIRECTIONS,
+    DOCUMENT_ROLES,
+    EDGE_ENDS,
+    EDGE_TYPES,
+    END_SUFFIXES,
+    PREDICATE_SUFFIXES,
+    PREDICATES,
+    ROLES,
+    TOOLS,
+    TRIPLE_ENDS,
+    XML_TOOLS,
+    Tool,
+)
+from ..workspace import Workspace
 
-ENDS = (
-    ("subject", "object"), ("head", "tail"), ("s", "o"), ("h", "t"), ("subj", "obj"), ("sub", "obj"),
-    ("node1", "node2"), ("node_1", "node_2"), ("entity1", "entity2"), ("entity_1", "entity_2"), ("arg1", "arg2"),
-    ("head_entity", "tail_entity"), ("source_entity", "target_entity"), ("source_node", "target_node"),
-    ("source", "target"), ("src", "dst"), ("from", "to"), ("_start", "_end"), (":start_id", ":end_id"),
-)  # fmt: skip
-OTHER_ROLES: dict[Role, tuple[str, ...]] = {
-    "predicate": (
-        "predicate", "relation", "relationship", "p", "r", "pred", "rel", "property", "relation_type", "edge",
-    ),
-    "id": ("id", "triple_id"),
-    "description": ("description",),
-    "confidence": ("confidence", "score", "conf", "probability"),
-    "source": ("source", "source_id"),
-    "text": ("text", "sentence", "passage", "evidence"),
-    "subject_mention": ("subject_mention",),
-    "object_mention": ("object_mention",),
-}  # fmt: skip
-EDGE_TYPES = ("label", "type", "_type", ":type")
-"""The predicate of an edge list. Beside `subject` and `object`, `label` is as likely to be a verdict."""
-KNOWN = {heading for group in (*ENDS, *OTHER_ROLES.values(), EDGE_TYPES) for heading in group}
+Roles = dict[str, int]
+
+
+def _spellings(pairs: Sequence[tuple[str, str]], suffix: str) -> list[tuple[str, str]]:
+    return [(match_key(first + suffix), match_key(second + suffix)) for first, second in pairs]
+
+
+_ENDS = [pair for suffix in END_SUFFIXES for pair in _spellings(TRIPLE_ENDS + EDGE_ENDS, suffix)]
+_TRIPLE_ENDS = {pair for suffix in END_SUFFIXES for pair in _spellings(TRIPLE_ENDS, suffix)}
+_PREDICATES = [name + suffix for suffix in PREDICATE_SUFFIXES for name in PREDICATES]
+_PREDICATE_IDS = [name + suffix for name in PREDICATES if name != "edge" for suffix in ("_id", "_uri", "_iri")]
+KNOWN = {word for group in (*TRIPLE_ENDS, *EDGE_ENDS, PREDICATES, EDGE_TYPES, *ROLES.values()) for word in group}
+
+
+def names_roles(cells: Sequence[str], options: ImportOptions) -> bool:
+    """Whether these headings, or keys of a JSON object, are those of a triple."""
+    keys = set(map(match_key, cells))
+    chosen = (name for role, name in options.columns.items() if role in ("subject", "predicate", "object"))
+    named = {match_key(name) for name in chosen if name and not name.isdecimal()}
+    if named and all(name in keys or name.partition(".")[0] in keys for name in named):
+        return True
+    is_neo4j = keys >= {"start", "end"} and (keys >= {"type", "label"} or "relationship" in keys)
+    return is_neo4j or any(first in keys and second in keys for first, second in _ENDS)
 
 
 def is_triples_header(cells: Sequence[str], options: ImportOptions) -> bool:
     if options.layout in ("headerless", "openie"):
         return False
-    keys = set(map(heading_key, cells))
-    if named := {heading_key(name) for name in options.columns.values() if name and not name.isdecimal()}:
-        return named <= keys or any(keys.issuperset(pair) for pair in ENDS)
-    return any(keys.issuperset(pair) for pair in ENDS) or (options.layout == "table" and _is_full(cells))
+    named = [name for name in options.columns.values() if name and not name.isdecimal()]
+    return names_roles(cells, options) or (options.layout == "table" and not named and filled(cells) >= 3)
 
 
-def _is_full(cells: Sequence[str]) -> bool:
-    return sum(1 for cell in cells if cell.strip()) >= 3
+def usual_ends(table: Table) -> tuple[int, int] | None:
+    found = ((table.find(first), table.find(second)) for first, second in _ENDS)
+    return next(((first, second) for first, second in found if first is not None and second is not None), None)
 
 
-def chosen_columns(table: Table, options: ImportOptions) -> dict[Role, int | None]:
-    return {role: column_named(table, name) if name else None for role, name in options.columns.items()}
+def is_edge_list(table: Table, roles: Roles) -> bool:
+    """Its ends are called something like source and target, and not subject and object."""
+    return tuple(match_key(table.columns[roles[end]]) for end in ("subject", "object")) not in _TRIPLE_ENDS
 
 
-def recognised_columns(table: Table, chosen: Mapping[Role, int | None]) -> dict[Role, int]:
+def tool_of(table: Table, options: ImportOptions) -> Tool:
+    """The first that fits names the layout, and any other adds its words."""
+    has_ends = usual_ends(table) is not None
+    fitting = [
+        tool
+        for tool in (XML_TOOLS if table.is_xml else TOOLS)
+        if table.has_header and table.has(*tool.marks) and not (has_ends and "subject" in tool.roles)
+    ]
+    marks = [tool.marks for tool in TOOLS if tool.layout == options.layout != "table"]
+    if marks and not table.is_xml and not any(tool.layout == options.layout for tool in fitting):
+        raise UserError(
+            f"The layout '{options.layout}' needs the columns {listing(marks[0])}. "
+            f"{table.file} has {listing(table.columns)}."
+        )
+    if not fitting or (options.layout in ("table", "kgx") and not table.is_xml):
+        return Tool(options.layout or "table")
+    roles = {role: words for tool in reversed(fitting) for role, words in tool.roles.items()}
+    return replace(fitting[0], roles=roles)
+
+
+def chosen_columns(table: Table, options: ImportOptions) -> dict[str, int | None]:
+    chosen = {role: name for role, name in options.columns.items() if not role.startswith("node_")}
+    if options.score_property:
+        chosen.setdefault("confidence", options.score_property)
+    return {role: column_named(table, name) if name else None for role, name in chosen.items()}
+
+
+def recognised_columns(work: Workspace, table: Table, tool: Tool) -> Roles:
     """What the user chose, and for each other role a column with a usual heading that is still free."""
-    ends = next((pair for pair in ENDS if table.has(*pair)), None)
-    usual: dict[Role, tuple[str, ...]] = {
-        "subject": ends[:1] if ends else ("subject", "head"),
-        "object": ends[1:] if ends else ("object", "tail"),
-        **OTHER_ROLES,
-    }
-    if ends and ends not in ENDS[:6]:
-        usual["predicate"] += EDGE_TYPES
+    chosen = chosen_columns(table, work.options)
     roles = {role: column for role, column in chosen.items() if column is not None}
-    for role, headings in usual.items():
-        free = [heading for heading in headings if table.find(heading) not in (None, *roles.values())]
-        if role not in chosen and free:
-            roles[role] = column_named(table, free[0])
+
+    def assign(role: str, columns: Sequence[int]) -> None:
+        free = [column for column in columns if column not in roles.values()]
+        if free and role not in chosen and role not in roles:
+            roles[role] = column_named(table, table.columns[free[0]])
+
+    ends = usual_ends(table)
+    for place, (end, lone) in enumerate((("subject", "head"), ("object", "tail"))):
+        assign(end, [ends[place]] if ends else table.find_all(*tool.roles.get(end, (end, lone))))
+    if table.guessed and table.has("predicate", "object"):
+        assign("subject", table.find_all(PARENT + "key"))
+    if "subject" not in roles or "object" not in roles:
+        return roles
+    assign("direction", [c for c in table.find_all("type", "direction") if _holds_directions(work, table, c)])
+    assign("predicate", predicate_columns(work, table, tool, roles))
+    for role, headings in DOCUMENT_ROLES.items() if table.parents else ():
+        if role == "text" or "text" in roles or table.many_parents:
+            assign(role, [c for c in table.find_all(*(PARENT + h for h in headings)) if c not in table.objects])
+    for role, headings in {**ROLES, **tool.roles}.items():
+        assign(role, [c for c in table.find_all(*headings) if _may_play(table, role, c)])
     return roles
+
+
+def predicate_columns(work: Workspace, table: Table, tool: Tool, roles: Roles) -> list[int]:
+    """Best first. A column that is empty, or holds measures, has some other meaning."""
+    if "predicate" in tool.roles:
+        return table.find_all(*tool.roles["predicate"])
+    types = EDGE_TYPES if is_edge_list(table, roles) else ()
+    found = [*table.find_all(*_PREDICATES), *table.find_all(*types), *table.find_all(*_PREDICATE_IDS)]
+    found = [column for column in found if column not in roles.values() or column == roles.get("predicate")]
+    if len(found) < 2:
+        return found
+    measure = re.compile(r"-?\d*\.\d+(e-?\d+)?")
+    return sorted(found, key=lambda column: all(map(measure.fullmatch, first_cells(work, table, column))))
+
+
+def is_guessed_predicate(table: Table, column: int) -> bool:
+    return column not in table.find_all(*_PREDICATES)
+
+
+def _may_play(table: Table, role: str, column: int) -> bool:
+    """An id inside a document or among attributes need not be unique. `source_id` beside `target_id` is an end."""
+    heading = table.columns[column]
+    if role == "id":
+        return not table.many_parents and "." not in heading
+    twin = re.sub("(?i)source", "target", heading)
+    return column not in table.objects and (twin == heading or not table.has(twin))
+
+
+def _holds_directions(work: Workspace, table: Table, column: int) -> bool:
+    cells = first_cells(work, table, column)
+    return bool(cells) and all(cell.strip().lower() in DIRECTIONS for cell in cells)
+
+
+def first_cells(work: Workspace, table: Table, column: int) -> list[str]:
+    """Those of the first rows that are not empty."""
+    with work.reading(table.file):
+        rows = work.db.execute(f"SELECT c{column}::VARCHAR FROM ({table.query}) LIMIT {SAMPLE_ROWS}").fetchall()
+    return [cell for (cell,) in rows if cell]
 
 
 def column_named(table: Table, name: str) -> int:
@@ -71,8 +165,12 @@ def column_named(table: Table, name: str) -> int:
     if table.has_header and len(matches) > 1:
         numbers = " and ".join(str(column + 1) for column in matches)
         raise UserError(f"{table.file}: columns {numbers} are both headed {excerpt(name)}. Map one by its number.")
-    if table.has_header and matches:
+    if table.has_header and (matches := matches or table.find_all(name, PARENT + name)):
         return matches[0]
     if name.isdecimal() and 1 <= int(name) <= len(table.columns):
         return int(name) - 1
-    raise UserError(f"{table.file} has no column {excerpt(name)}. Its columns are {listing(table.columns)}.")
+    raise UserError(f"{table.file} has no column {excerpt(name)}. {its_columns(table)}")
+
+
+def its_columns(table: Table) -> str:
+    return f"Its columns are {listing([heading for heading in table.columns if heading])}."

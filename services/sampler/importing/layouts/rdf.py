@@ -3,24 +3,25 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, RdfFormat, Triple, parse
+from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, RdfFormat, Triple
 
 from ....domain.errors import UserError
-from ...rules.axioms import RDF, RDFS, SUFFIXES
+from ...rdf_files import quads, syntax_of
+from ...rules.axioms import OWL, RDF, RDFS
 from ..files import InputFile
 from ..quoting import excerpt, listing, literal
-from ..tables import NO_REMARKS, Part, Reading, spooled_table
+from ..tables import NO_REMARKS, Part, Reading, cell_columns, spool
 from ..text import clean_text
 from ..workspace import Workspace
+from .rdf_labels import add_labels
 
-_NAMING = (
-    RDFS + "label",
-    "http://www.w3.org/2004/02/skos/core#prefLabel",
-    "http://schema.org/name",
-    "https://schema.org/name",
-    "http://xmlns.com/foaf/0.1/name",
-    "http://purl.org/dc/terms/title",
-)
+_AXIOM_PARTS = {
+    OWL + "annotatedSource": RDF + "subject",
+    OWL + "annotatedProperty": RDF + "predicate",
+    OWL + "annotatedTarget": RDF + "object",
+}
+"""OWL's own words for reifying a triple."""
+_WIKIBASE = "http://wikiba.se/ontology#"
 _COLUMNS = ("s", "p", "o", "graph", "value", "language")
 _Row = tuple[str, str, str, str | None, str | None, str | None]
 
@@ -31,27 +32,23 @@ def read_rdf(work: Workspace, files: Sequence[InputFile]) -> Reading:
     reading = Reading(
         "rdf", score_names=["confidence"] if score else [], mapping={"confidence": score} if score else {}
     )
+    add_labels(work, reading, files[0].name)
+    is_wikibase = bool(work.count(f"statements WHERE prefix(p, '{_WIKIBASE}') OR contains(p, '/prop/statement/P')"))
     claims = "FROM statements"
-    if work.count("reifiers"):
+    if is_wikibase:
+        claims = _wikibase_claims(work)
+    elif work.count("reifiers"):
         claims = _claims(work, score)
     fields = {
         "subject": "s",
         "predicate": "p",
         "object": "o",
         "source": "graph",
-        "score_0": "score" if score else "NULL",
-    }
+        "score_0": "score" if score and not is_wikibase else "NULL",
+    } | ({"qualifiers": "qualifiers"} if is_wikibase else {})
     for number, file in enumerate(files):
         reading.triples.append(Part(file.name, f"SELECT *, {NO_REMARKS} FROM ({claims}) WHERE file = {number}", fields))
-    naming = f"[{', '.join(map(literal, _NAMING))}]"
-    literals = f"SELECT *, {NO_REMARKS} FROM statements WHERE value IS NOT NULL"
-    rank = f"list_position({naming}, p) + 100 * coalesce(language NOT LIKE 'en%', false)::INT"
-    shown = "value || coalesce(' (' || nullif(language, '') || ')', '')"
-    reading.labels += [
-        Part(files[0].name, f"{literals} AND p IN {naming}", {"name": "s", "label": "value", "rank": rank}),
-        Part(files[0].name, literals, {"name": "o", "label": shown}),
-    ]
-    if labels := work.count(f"statements WHERE p = '{RDFS}label'"):
+    if not is_wikibase and (labels := work.count(f"statements WHERE p = '{RDFS}label'")):
         work.note(f"{labels:,} rdfs:label statements count as triples. Exclude 'label' to use them only as names.")
     return reading
 
@@ -60,8 +57,8 @@ def _load(work: Workspace, files: Sequence[InputFile]) -> None:
     """`reifiers` holds the triple that each one stands for, whether by `rdf:reifies` or by `rdf:subject`."""
     work.db.execute(f"CREATE TABLE statements (file INT, line BIGINT, {', '.join(f'{c} VARCHAR' for c in _COLUMNS)})")
     for number, file in enumerate(files):
-        table = spooled_table(work, file.name, _COLUMNS, _statements(work, file, f"_:{number}b" if number else "_:b"))
-        work.db.execute(f"INSERT INTO statements SELECT {number}, * EXCLUDE (fault, doubt) FROM ({table.query})")
+        rows = spool(work, file, _statements(work, file, f"_:{number}b" if number else "_:b"))
+        work.db.execute(f"INSERT INTO statements SELECT {number}, line, {cell_columns(len(_COLUMNS))} FROM ({rows})")
     parts = ", ".join(f"min(o) FILTER (p = '{RDF}{part}') AS {part}" for part in ("subject", "predicate", "object"))
     work.db.execute(f"""
         CREATE TABLE reifiers AS FROM (
@@ -117,6 +114,39 @@ def _claims(work: Workspace, score: str | None) -> str:
     return "FROM claims"
 
 
+def _wikibase_claims(work: Workspace) -> str:
+    """Wikidata says a thing twice: directly, and as a node with a rank and qualifiers. The rest is about the wiki."""
+    work.db.execute(f"""
+        CREATE TABLE claims AS
+        WITH qualifiers AS (
+            SELECT s AS node, string_agg(
+                coalesce(a.label, local_name(p)) || ': ' || coalesce(b.label, local_name(o)), '; ' ORDER BY p, o
+            ) AS qualifiers
+            FROM statements LEFT JOIN rdf_labels a ON a.name = replace(p, '/prop/qualifier/', '/entity/')
+                LEFT JOIN rdf_labels b ON b.name = o
+            WHERE regexp_matches(p, '/prop/qualifier/P\\d+$') GROUP BY s
+        ),
+        stated AS (
+            SELECT link.file, link.line, link.graph, link.s, replace(said.p, '/statement/', '/direct/') AS p, said.o,
+                qualifiers
+            FROM statements link JOIN statements said ON said.s = link.o LEFT JOIN qualifiers ON node = said.s
+            WHERE regexp_matches(said.p, '/prop/statement/P\\d+$')
+                AND said.s NOT IN (SELECT s FROM statements WHERE o = '{_WIKIBASE}DeprecatedRank')
+        )
+        FROM stated UNION ALL
+        SELECT file, line, graph, s, p, o, NULL FROM statements ANTI JOIN stated USING (s, p, o)
+        WHERE regexp_matches(p, '/prop/direct/P\\d+$')
+        ORDER BY file, line
+    """)
+    if not work.count("claims"):
+        raise UserError("The files are a Wikibase export, but hold none of its statements.")
+    work.note(
+        f"Of the {work.count('statements'):,} RDF triples in this Wikibase export, the claims "
+        f"({work.count('claims'):,}) are audited. Labels, ranks, references and deprecated statements are not."
+    )
+    return "FROM claims"
+
+
 def _statements(work: Workspace, file: InputFile, blank_prefix: str) -> Iterator[tuple[int, _Row]]:
     """`rdf:reifies` is spelt out as the three statements of the older style, marked by an empty language."""
     blanks: dict[str, int] = {}
@@ -129,34 +159,19 @@ def _statements(work: Workspace, file: InputFile, blank_prefix: str) -> Iterator
             return f"{blank_prefix}{blanks.setdefault(term.value, len(blanks))}"
         return str(term)
 
-    syntax = SUFFIXES.get(file.suffix, RdfFormat.TURTLE)
-    is_xml = file.head(200).lstrip(b"\xef\xbb\xbf \r\n").startswith((b"<?xml", b"<rdf:", b"<!"))
-    if is_xml or syntax == RdfFormat.RDF_XML:
-        syntax = RdfFormat.RDF_XML if is_xml else RdfFormat.TURTLE
+    syntax = syntax_of(file.path, file.suffix)
+    is_xml = syntax == RdfFormat.RDF_XML
     path = file.path if is_xml else clean_text(work, file, one_document=syntax == RdfFormat.JSON_LD)
-    try:
-        for number, quad in enumerate(parse(path=path, format=syntax, lenient=True), 1):
-            subject, predicate, object_ = name(quad.subject), quad.predicate.value, quad.object
-            graph = None if isinstance(quad.graph_name, DefaultGraph) else name(quad.graph_name)
-            if isinstance(object_, Triple) and predicate == RDF + "reifies":
-                for part in ("subject", "predicate", "object"):
-                    term = getattr(object_, part)
-                    value = term.value if isinstance(term, Literal) else None
-                    yield number, (subject, RDF + part, name(term), graph, value, "")
-            elif isinstance(object_, Literal):
-                yield number, (subject, predicate, str(object_), graph, object_.value, object_.language)
-            else:
-                yield number, (subject, predicate, name(object_), graph, None, None)
-    except SyntaxError as error:
-        raise UserError(_syntax_message(file, error)) from None
-
-
-def _syntax_message(file: InputFile, error: SyntaxError) -> str:
-    """The parser notices a missing full stop only at the next statement."""
-    reason = re.sub(r"^Parser error [^:]*: ", "", error.msg)[:300].rstrip(".")
-    if not error.lineno:
-        return f"{file.name}: {reason}."
-    earlier = (
-        f" The fault may be at the end of line {error.lineno - 1}." if error.offset == 1 and error.lineno > 1 else ""
-    )
-    return f"{file.name}, line {error.lineno}: {reason}.{earlier}"
+    for number, quad in enumerate(quads(file.name, path, syntax), 1):
+        subject, predicate, object_ = name(quad.subject), quad.predicate.value, quad.object
+        predicate = _AXIOM_PARTS.get(predicate, predicate)
+        graph = None if isinstance(quad.graph_name, DefaultGraph) else name(quad.graph_name)
+        if isinstance(object_, Triple) and predicate == RDF + "reifies":
+            for part in ("subject", "predicate", "object"):
+                term = getattr(object_, part)
+                value = term.value if isinstance(term, Literal) else None
+                yield number, (subject, RDF + part, name(term), graph, value, "")
+        elif isinstance(object_, Literal):
+            yield number, (subject, predicate, str(object_), graph, object_.value, object_.language)
+        else:
+            yield number, (subject, predicate, name(object_), graph, None, None)

@@ -1,86 +1,109 @@
-"""Tells which tool wrote the files, and hands them to its reader."""
+"""Finds the files that hold the triples, and reads them with what lies beside them."""
 
 import re
+from functools import partial
 
 from ....domain.errors import UserError
-from ...rules.axioms import SUFFIXES as RDF_SUFFIXES
+from ...rdf_files import SUFFIXES as RDF_SUFFIXES
 from ..files import Files, InputFile
-from ..formats.opening import TABLE_SUFFIXES, open_table
+from ..formats.opening import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, is_xml_graph, open_table
 from ..quoting import listing
-from ..tables import Reading
+from ..tables import Reading, Table, Wanted
+from ..vocabulary import NODE_LISTS, SOURCE_LISTS
 from ..workspace import Workspace
-from .graphml import read_graphml
-from .graphrag import graphrag_file, is_graphrag, read_graphrag
-from .headings import is_triples_header
-from .neo4j import is_neo4j, read_neo4j
+from .companions import add_mentions_and_sources, add_names, is_bulk_file, is_label_list, is_named
+from .headings import is_triples_header, names_roles, tool_of
 from .rdf import read_rdf
-from .tabular import is_companion, read_tables
+from .tabular import read_triples, without_nodes
 
 _SHARD = re.compile(r"train|valid|dev|test|(?:part|data|triples|edges)[-_]\d+(?:[-.].*)?")
+_NUMBERED_SHARD = re.compile(r"(train|valid|test)2id")
+_EDGES = ("triples", "triplets", "edges", "relationships", "rels", "links")
 _COMPANIONS = ("mentions", "sources", "nodes")
+_NO_GRAPHS = (".yaml", ".yml", ".toml", ".env", ".log", ".py", ".pdf")
 
 
 def read_graph(work: Workspace, files: Files) -> Reading:
     options = work.options
     chosen = [files.take(file) for file in _triples_files(work, files)]
     if not chosen:
-        return read_tables(work, files, [])
-    if options.layout == "rdf" or (not options.layout and chosen[0].suffix in RDF_SUFFIXES):
-        return _unmapped(work, read_rdf(work, chosen))
-    if options.layout in ("lightrag", "graphml") or (not options.layout and chosen[0].suffix == ".graphml"):
-        return _unmapped(work, read_graphml(work, files, chosen[0]))
-    tables = [open_table(work, file, lambda cells: is_triples_header(cells, options), options.sheet) for file in chosen]
-    if options.layout in ("graphrag", "neo4j") and len(tables) > 1:
-        raise UserError(f"The layout '{options.layout}' takes one file of triples. Name it.")
-    unsaid = not options.layout and len(tables) == 1
-    if options.layout == "graphrag" or (unsaid and is_graphrag(tables[0])):
-        return _unmapped(work, read_graphrag(work, files, tables[0]))
-    if options.layout == "neo4j" or (unsaid and not options.columns and is_neo4j(tables[0])):
-        return _unmapped(work, read_neo4j(work, tables[0]))
-    if options.score_property:
-        raise UserError("A score property is for RDF and Neo4j. In a table, map a column to the role 'confidence'.")
-    return read_tables(work, files, tables)
+        reading = Reading("table")
+        add_mentions_and_sources(work, files, reading, [])
+        return reading
+    if options.layout == "rdf" or (not options.layout and not options.rows and _is_rdf(chosen[0])):
+        if options.columns or options.scores or options.keep or options.qualifiers or options.nodes:
+            raise UserError("The layout 'rdf' has no columns to map. The layout 'table' reads any table.")
+        return read_rdf(work, chosen)
+    tables = open_triples(work, files, chosen)
+    tool = tool_of(tables[0], options)
+    reading = read_triples(work, tables, tool)
+    reading.tables = tables
+    add_mentions_and_sources(work, files, reading, tables)
+    add_names(work, files, reading, tables, tool, chosen[0])
+    return reading
+
+
+def open_triples(work: Workspace, files: Files, chosen: list[InputFile]) -> list[Table]:
+    options = work.options
+    wanted = Wanted(
+        partial(is_triples_header, options=options),
+        options.sheet,
+        options.rows,
+        nodes=None if options.nodes and files.has(options.nodes) else options.nodes,
+        is_row=partial(names_roles, options=options),
+    )
+    tables = [without_nodes(work, open_table(work, file, wanted)) for file in chosen]
+    if options.rows and chosen[0].suffix in (".csv", ".tsv", *WORKBOOK_SUFFIXES):
+        raise UserError(f"{chosen[0].name} is not JSON, so it has no path to rows.")
+    return tables
 
 
 def is_graph_file(work: Workspace, file: InputFile) -> bool:
     """Known by name, so that no row of it is mistaken for a rule."""
-    return file.name == work.options.triples_file or is_companion(file, "triples", "edges", *_COMPANIONS)
+    return file.name in (work.options.triples_file, work.options.nodes) or is_named(file, *_EDGES, *_COMPANIONS)
 
 
-def _unmapped(work: Workspace, reading: Reading) -> Reading:
-    if work.options.columns or work.options.scores:
-        raise UserError(f"The layout '{reading.layout}' has no columns to map. The layout 'table' reads any table.")
-    return reading
+def _is_rdf(file: InputFile) -> bool:
+    if file.suffix == ".xml":
+        return b"22-rdf-syntax-ns" in file.head(1 << 16) and not is_xml_graph(file)
+    if file.suffix == ".json":
+        return bool(re.match(rb'[^{]{0,99}\{\s*"@(context|graph|id|type)"', file.head(4096)))
+    return file.suffix in RDF_SUFFIXES
 
 
 def _triples_files(work: Workspace, files: Files) -> list[InputFile]:
     """One file, or several that make one graph. None if there are only mentions."""
     if work.options.triples_file:
         return [files.named(work.options.triples_file)]
-    others = [file for file in files.left if not is_companion(file, *_COMPANIONS)]
+    others = [f for f in files.left if not is_named(f, *_COMPANIONS) and f.plain_name.name != _nodes_file(work)]
+    rdf = [file for file in others if _is_rdf(file)]
     tables = [f for f in others if f.suffix in TABLE_SUFFIXES and not f.stem.startswith(("readme", "licen"))]
-    rdf = [file for file in others if file.suffix in RDF_SUFFIXES]
-    graphml = [file for file in others if file.suffix == ".graphml"]
-    relationships = graphrag_file(files, "relationships")
+    xml = [file for file in others if is_xml_graph(file)]
+    graphrag = [file for file in tables if file.stem.removeprefix("create_final_") == "relationships"]
+    likely = [f for f in tables if not is_label_list(f) and not is_named(f, *NODE_LISTS, *SOURCE_LISTS)]
     if work.options.layout == "rdf" and rdf:
         return rdf
     for found, together in (
-        (graphml if work.options.layout in ("lightrag", "graphml") else [], False),
+        (xml if work.options.layout in ("lightrag", "graphml") else [], False),
         ([file for file in tables if file.stem == "triples"], False),
-        ([relationships] if relationships else [], False),
+        ([file for file in tables if is_bulk_file(file, b":START_ID", b"~from")], True),
+        ([file for file in graphrag if file.suffix == ".parquet"] or graphrag, False),
         ([file for file in tables if _SHARD.fullmatch(file.stem)], True),
-        ([file for file in tables if is_companion(file, "triples", "edges")], False),
-        (graphml, False),
-        (rdf, True),
-        (tables, False),
+        ([file for file in tables if _NUMBERED_SHARD.fullmatch(file.stem)], True),
+        ([file for file in tables if is_named(file, "triples", "edges")], False),
+        (xml, False),
+        ([file for file in tables if file.stem == "property_graph_store"], False),
+        ([file for file in tables if is_named(file, *_EDGES, "graph_store")], False),
+        ([file for file in rdf if file.suffix in RDF_SUFFIXES] or rdf, True),
+        (likely or [file for file in tables if is_named(file, "relations")] or tables, False),
     ):
         if len(found) > 1 and not together:
             raise UserError(f"Several files could hold the triples: {listing([f.name for f in found])}. Name one.")
         if found:
             return found
-    if any(is_companion(file, "mentions") and file.head(1) for file in files.left):
+    if any(is_named(file, "mentions") and file.head(1) for file in files.left):
         return []
-    if len(others) == 1:
+    if len(others) == 1 and others[0].suffix not in _NO_GRAPHS:
         return others
     given = (
         f"among {listing([file.name for file in files.left])}"
@@ -88,3 +111,7 @@ def _triples_files(work: Workspace, files: Files) -> list[InputFile]:
         else "(files named gold_* or votes* are never read)"
     )
     raise UserError(f"Found no graph {given}. Bring a table of subject, predicate and object, such as triples.tsv.")
+
+
+def _nodes_file(work: Workspace) -> str:
+    return (work.options.nodes or "").rpartition("/")[2].lower().removesuffix(".gz")

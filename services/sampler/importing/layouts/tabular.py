@@ -1,187 +1,209 @@
-"""A table of triples, with mentions, sources and node names in tables beside it: native, KGTK, KGX and OpenIE."""
+"""Reads tables of triples, whichever tool wrote them and whatever file they came from."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
 
 from ....domain.errors import TooLarge, UserError
 from .. import limits
-from ..files import Files, InputFile
-from ..formats.grid import SAMPLE_ROWS
-from ..formats.opening import TABLE_SUFFIXES, open_table
-from ..options import Layout, Role
-from ..quoting import listing, literal
-from ..tables import Part, Reading, Table, heading_key
+from ..quoting import excerpt, literal, sql_list
+from ..tables import PARENT, Part, Reading, Table, heading_key, match_key
+from ..vocabulary import GENERIC_PREDICATES, PREDICATE_PROPERTIES, QUALIFIERS, STYLES, Tool
 from ..workspace import Workspace
-from .headings import KNOWN, chosen_columns, column_named, recognised_columns
+from .headerless import positional_columns
+from .headings import (
+    Roles,
+    column_named,
+    first_cells,
+    is_edge_list,
+    is_guessed_predicate,
+    its_columns,
+    predicate_columns,
+    recognised_columns,
+)
+from .nodes import chunk_ids, inline_names
 
-_POSITIONS: dict[Layout, tuple[Role, ...]] = {
-    "headerless": ("subject", "predicate", "object", "confidence"),
-    "openie": ("confidence", "subject", "predicate", "object"),
-}
-_MENTION_HEADINGS = {
-    "id": ("id", "mention_id"),
-    "entity": ("entity", "entity_id"),
-    "surface": ("surface", "mention"),
-    "source": ("source", "source_id"),
-    "start": ("start",),
-    "end": ("end",),
-}
-
-
-def read_tables(work: Workspace, files: Files, tables: Sequence[Table]) -> Reading:
-    """Several tables are the shards or splits of one."""
-    reading = _read_triples(work, tables) if tables else Reading("table")
-    if file := _companion(files, "mentions"):
-        reading.mentions.append(_part(work, files.take(file), _MENTION_HEADINGS, ("entity",)))
-    if file := _companion(files, "sources"):
-        headings = {"id": ("id", "source", "source_id"), "text": ("text", "content")}
-        reading.sources.append(_part(work, files.take(file), headings, ("id",)))
-    if tables and (file := _companion(files, "nodes")):
-        headings = {"name": ("id", ":id", "id:id"), "label": ("name", "label", "title")}
-        nodes = _part(work, files.take(file), headings, ())
-        if len(nodes.fields) == len(headings):
-            reading.labels.append(nodes)
-        else:
-            work.note(f"{file.name} lacks a column 'id' or 'name', so it gives the nodes no names.")
-        if reading.layout == "table" and tables[0].has("subject", "predicate", "object"):
-            reading.layout = "kgx"
-    return reading
+UNDESCRIBED = "is related to"
+_AS_THEY_ARE = ("id", "description", "source", "text", "document", "subject_mention", "object_mention")
 
 
-def is_companion(file: InputFile, *kinds: str) -> bool:
-    """`nodes.tsv`, or as KGX names it, `anything_nodes.tsv`."""
-    return file.suffix in TABLE_SUFFIXES and re.split(r"[_. -]", file.stem)[-1] in kinds
-
-
-def _companion(files: Files, kind: str) -> InputFile | None:
-    found = [file for file in files.left if is_companion(file, kind) and file.head(1)]
-    found = [file for file in found if file.stem == kind] or found
-    if len(found) > 1:
-        raise UserError(f"Several files could hold the {kind}: {listing([file.name for file in found])}. Keep one.")
-    return next(iter(found), None)
-
-
-def _part(work: Workspace, file: InputFile, headings: dict[str, tuple[str, ...]], required: Sequence[str]) -> Part:
-    def is_header(cells: Sequence[str]) -> bool:
-        keys = set(map(heading_key, cells))
-        return sum(not keys.isdisjoint(names) for names in headings.values()) >= 2
-
-    table = open_table(work, file, is_header)
-    for field in required:
-        if not table.has_header or table.find(*headings[field]) is None:
-            raise UserError(f"{file.name} needs a column '{headings[field][0]}'. It has {listing(table.columns)}.")
-    fields = {field: table.cell(*names) for field, names in headings.items()}
-    return Part(table.file, table.query, {field: cell for field, cell in fields.items() if cell != "NULL"})
-
-
-def _read_triples(work: Workspace, tables: Sequence[Table]) -> Reading:
+def read_triples(work: Workspace, tables: Sequence[Table], tool: Tool) -> Reading:
+    """Several tables are the shards or splits of one, or hold one type of edge each."""
     first = tables[0]
-    layout, roles = _roles(work, tables)
-    scores = _score_columns(work, first, roles)
-    fields: dict[str, str] = {role: f"c{column}" for role, column in roles.items() if role != "confidence"}
-    fields |= {f"score_{number}": f"c{column}" for number, column in enumerate(scores.values())}
-    headings = list(first.columns) if first.has_header else [str(n + 1) for n in range(len(first.columns))]
-    mapping = {role: headings[column] for role, column in (roles | scores).items()}
-    reading = Reading(layout, score_names=list(scores), columns=headings, mapping=mapping)
+    reading = Reading(tool.layout, internal_ids=tool.internal_ids, columns=_headings(first))
+    positions = None
+    if not first.has_header:
+        reading.layout, positions = positional_columns(work, tables)
     for table in tables:
-        if len(table.columns) != len(first.columns) or (first.has_header and table.columns != first.columns):
+        if table.has_header != first.has_header or (positions and len(table.columns) != len(first.columns)):
             raise UserError(f"{table.file} and {first.file} have different columns. Name the file of triples.")
-        reading.triples.append(Part(table.file, table.query, fields))
-        if layout == "kgtk":
-            reading.labels += _kgtk_labels(table)
+        _add_table(work, reading, table, tool, positions or recognised_columns(work, table, tool))
+    if len(reading.score_names) > limits.SCORES:
+        raise TooLarge(f"{first.file} has more than {limits.SCORES} score columns.")
+    if first.rows_path:
+        reading.mapping["rows"] = first.rows_path
     return reading
 
 
-def _roles(work: Workspace, tables: Sequence[Table]) -> tuple[Layout, dict[Role, int]]:
-    table = tables[0]
-    chosen = chosen_columns(table, work.options)
-    if table.has_header:
-        layout: Layout = "kgtk" if table.has("node1", "label", "node2") else "table"
-        roles = recognised_columns(table, chosen)
-    else:
-        layout = work.options.layout or ("headerless" if chosen else _headerless_layout(work, tables))
-        if chosen and not work.options.layout:
-            work.note(
-                f"{table.file}: the first row was read as a triple. If it is a header, choose the layout 'table'."
-            )
-        positions = () if "subject" in chosen else _POSITIONS.get(layout, ())
-        merged = dict(zip(positions, range(len(table.columns)), strict=False)) | chosen
-        roles = {role: column for role, column in merged.items() if column is not None}
-    missing = [role for role in ("subject", "object") if role not in roles]
-    if "predicate" not in roles and "description" not in roles:
-        missing.insert(1, "predicate")
-    if missing:
+def _headings(table: Table) -> list[str]:
+    return list(table.columns) if table.has_header else [str(n + 1) for n in range(len(table.columns))]
+
+
+def _add_table(work: Workspace, reading: Reading, table: Table, tool: Tool, roles: Roles) -> None:
+    if missing := [role for role in ("subject", "object") if role not in roles]:
         raise UserError(
-            f"{table.file}: found no column for the {' or '.join(missing)}. "
-            f"Its columns are {listing(table.columns)}. Map them to subject, predicate and object."
+            f"{table.file}: found no column for the {' or '.join(missing)}. {its_columns(table)} "
+            "Map them to subject, predicate and object."
         )
-    return layout, roles
+    scores, qualifiers = _score_columns(work, table, tool, roles), _qualifier_columns(work, table, roles)
+    kept = {name: column_named(table, name) for name in work.options.keep}
+    used = {**roles, **scores, **{f"qualifier {n}": column for n, column in enumerate(qualifiers, 1)}}
+    used |= {f"kept {n}": column for n, column in enumerate(kept.values(), 1)}
+    used |= inline_names(work, reading, table, tool, roles)
+
+    fields = {role: f"c{roles[role]}" for role in _AS_THEY_ARE if role in roles}
+    fields |= {end: _end(table, roles[end]) for end in ("subject", "object")}
+    predicate = _predicate(work, table, tool, roles)
+    fields["predicate"] = predicate
+    if tool.untyped or "direction" in roles or predicate == "NULL":
+        _check_untyped(work, table, tool, used, predicate)
+        described = f"tidy({fields.get('description', 'NULL')}::VARCHAR) IS NOT NULL"
+        fields["predicate"] = f"coalesce(tidy({predicate}::VARCHAR), if({described}, NULL, '{UNDESCRIBED}'))"
+    fields |= _modifiers(table, roles, qualifiers, predicate)
+    if "chunks" in roles:
+        fields["chunks"] = chunk_ids(table, roles["chunks"])
+    reading.score_names = list(dict.fromkeys([*reading.score_names, *scores]))
+    fields |= {f"score_{reading.score_names.index(name)}": f"c{column}" for name, column in scores.items()}
+    fields |= {f"kept_{number}": f"c{column}" for number, column in enumerate(kept.values())}
+
+    headings = _headings(table)
+    inherited = all(headings[roles[role]].startswith(PARENT) for role in ("text", "source") if role in roles)
+    reading.triples.append(Part(table.file, table.query, fields, table.parents if inherited else None))
+    reading.mapping = {role: headings[column] for role, column in used.items()} | reading.mapping
+    reading.guesses |= _guesses(work, table, tool, roles)
 
 
-def _headerless_layout(work: Workspace, tables: Sequence[Table]) -> Layout:
-    """Only if the first row is plainly a triple: an unknown header must not be audited as one."""
-    table = tables[0]
-    cells = table.columns
-    if len(cells) == 4 and _holds_confidences(work, table, 0):
-        return "openie"
-    if len(cells) == 4 and _holds_confidences(work, table, 3):
-        return "headerless"
-    if len(cells) == 3 and (tables[-1].columns != cells or _starts_with_triple(work, table)):
-        return "headerless"
-    raise UserError(
-        f"{table.file}: found no header with a subject, predicate and object. Its columns are {listing(cells)}. "
-        "Map them to those roles or, if that row is a triple, choose the layout 'headerless'."
-    )
+def _end(table: Table, column: int) -> str:
+    """An id inside a document may mean something else in the next one, so there an end goes by its name."""
+    name = table.find(f"{table.columns[column]}.name") if table.many_parents else None
+    return table.key(column) if name is None else f"coalesce(c{name}, c{column})"
 
 
-def _holds_confidences(work: Workspace, table: Table, column: int) -> bool:
-    """Numbers from the first row on, and not whole ones above 1, which would be ids or years."""
-    sample = f"(SELECT number(c{column}) AS value FROM ({table.query}) WHERE c3 IS NOT NULL LIMIT {SAMPLE_ROWS})"
-    whole = work.count(f"{sample} WHERE value = floor(value)") == work.count(sample)
-    return not work.count(f"{sample} WHERE value IS NULL OR ({whole} AND value > 1)")
+def _predicate(work: Workspace, table: Table, tool: Tool, roles: Roles) -> str:
+    """Neo4j's bulk import takes the type of a file's edges from the command line, and so people name the file by it."""
+    if "predicate" not in roles:
+        by_file = tool.layout == "neo4j" and "predicate" not in work.options.columns
+        return literal(PurePosixPath(table.file).name.removesuffix(".gz").rpartition(".")[0]) if by_file else "NULL"
+    cell = f"c{roles['predicate']}"
+    if "predicate" in work.options.columns or not table.has_header:
+        return cell
+    if table.is_xml:
+        return f"coalesce({', '.join(f'c{column}' for column in predicate_columns(work, table, tool, roles))})"
+    if properties := table.find_all(*PREDICATE_PROPERTIES, *(("name",) if table.has("fact") else ())):
+        named = ", ".join(f"nullif(c{column}, '')" for column in properties)
+        return f"if({cell} IN {sql_list(GENERIC_PREDICATES)}, coalesce({named}, {cell}), {cell})"
+    return cell
 
 
-def _starts_with_triple(work: Workspace, table: Table) -> bool:
-    """Headings are words in one style that do not come again further down."""
-    subject, predicate, object_ = table.columns
-    ends = f"({literal(subject)}, {literal(object_)})"
-    if (
-        work.count(f"(FROM ({table.query}) WHERE c1 = {literal(predicate)} OR c0 IN {ends} OR c2 IN {ends} LIMIT 2)")
-        > 1
-    ):
-        return True
-    if any(KNOWN.intersection(heading_key(cell).split("_")) for cell in table.columns):
-        return False
-    return bool(re.search(r"\w[:/]\w", predicate)) or (subject[:1].isupper() and predicate[:1].islower())
+def _check_untyped(work: Workspace, table: Table, tool: Tool, used: Roles, predicate: str) -> None:
+    """Edges are read as having no predicate only if no column could be it."""
+    if predicate != "NULL" or "description" in used or "predicate" in work.options.columns:
+        return
+    free = [n for n, heading in enumerate(table.columns) if heading and not heading.startswith(PARENT)]
+    free = [n for n in free if n not in (*used.values(), *table.objects, *table.find_all(*STYLES))]
+    ends = tuple(f"{table.columns[used[end]]}{mark}" for end in ("subject", "object") for mark in "._")
+    wordy = [n for n in free if not table.columns[n].startswith(ends) and _holds_words(first_cells(work, table, n))]
+    if tool.untyped and wordy:
+        heading = table.columns[wordy[0]].removeprefix("properties.")
+        work.note(f"The edges read '{UNDESCRIBED}'. If {excerpt(heading)} is their predicate, map it to that role.")
+    elif wordy or not is_edge_list(table, used):
+        raise UserError(
+            f"{table.file}: found no column for the predicate. {its_columns(table)} Map one, as in --column "
+            f"predicate={table.columns[wordy[0]] if wordy else 'NAME'}, or give --column predicate= if there is none."
+        )
 
 
-def _score_columns(work: Workspace, table: Table, roles: dict[Role, int]) -> dict[str, int]:
+def _holds_words(cells: Sequence[str]) -> bool:
+    """Not numbers, dates, truth values or ids."""
+    words = [cell for cell in cells if re.fullmatch(r"[^\W\d]\D*|P\d+", cell) and cell.lower() not in ("true", "false")]
+    return 2 * len(words) > len(cells)
+
+
+def _modifiers(table: Table, roles: Roles, qualifiers: Sequence[int], predicate: str) -> dict[str, str]:
+    """A cell about negation that says neither yes nor no is shown as it stands."""
+    fields, headings = {}, _headings(table)
+    shown = {_in_words(headings[column]): f"c{column}::VARCHAR" for column in qualifiers}
+    if "negated" in roles:
+        cell = f"c{roles['negated']}"
+        fields["negated"] = f"nullif(truth({cell}), false)"
+        shown[_in_words(headings[roles["negated"]])] = f"if(truth({cell}) IS NULL, {cell}::VARCHAR, NULL)"
+    if shown:
+        said = (
+            f"if(is_missing({cell}), NULL, {literal(name + ': ')} || tidy({cell}))"
+            for name, cell in sorted(shown.items())
+        )
+        fields["qualifiers"] = f"concat_ws('; ', {', '.join(said)})"
+    tests = {"undirected": "truth({})", "directed": "NOT truth({})", "direction": "lower(trim({})) <> 'directed'"}
+    if found := [test.format(f"nullif(c{roles[role]}::VARCHAR, '')") for role, test in tests.items() if role in roles]:
+        fields["undirected"] = f"nullif(coalesce({', '.join(found)}) AND {predicate}::VARCHAR <> '', false)"
+    return fields
+
+
+def _in_words(heading: str) -> str:
+    name = heading_key(heading).removeprefix("properties.").removeprefix("qualifiers.").removeprefix(PARENT)
+    return f"column {name}" if name.isdecimal() else name.removesuffix("_qualifier").replace("_", " ")
+
+
+def _qualifier_columns(work: Workspace, table: Table, roles: Roles) -> list[int]:
+    """An object of qualifiers gives each of its fields."""
+    found = [column_named(table, name) for name in work.options.qualifiers]
+    if table.has_header:
+        named = [n for n, heading in enumerate(table.columns) if re.search("qualifiers?$", match_key(heading))]
+        found += [n for n in (*named, *table.find_all(*QUALIFIERS)) if n not in roles.values()]
+    objects = tuple(f"{table.columns[column]}." for column in found if column in table.objects)
+    found += [n for n, heading in enumerate(table.columns) if heading.startswith(objects)]
+    return [column for column in dict.fromkeys(found) if column not in table.objects]
+
+
+def _score_columns(work: Workspace, table: Table, tool: Tool, roles: Roles) -> dict[str, int]:
     scores = {"confidence": roles["confidence"]} if "confidence" in roles else {}
     named = [heading for heading in table.columns if table.has_header and heading_key(heading).startswith("score_")]
-    for name in (*named, *work.options.scores):
+    for name in (*named, *filter(table.has, tool.scores), *work.options.scores):
         if (column := column_named(table, name)) not in scores.values():
             scores[heading_key(name)] = column
-    if len(scores) > limits.SCORES:
-        raise TooLarge(f"{table.file} has more than {limits.SCORES} score columns.")
     return scores
 
 
-def _kgtk_labels(table: Table) -> list[Part]:
-    """From KGTK's `label` edges and its lifted `node1;label` columns. A string reads `'Douglas Adams'@en`."""
-    node1, label, node2 = (table.cell(heading) for heading in ("node1", "label", "node2"))
-    pairs = [(node1, f"CASE WHEN {label} = 'label' THEN {node2} END")]
-    pairs += [(table.cell(end), table.cell(f"{end};label")) for end in ("node1", "label", "node2")]
-    quoted = literal(r"""^['"](.*?)['"](@[\w-]+)?(\|.*)?$""")
-    return [
-        Part(
-            table.file,
-            f"FROM ({table.query}) WHERE {text} <> '' AND fault IS NULL",
-            {
-                "name": name,
-                "label": f"regexp_replace({text}, {quoted}, '\\1')",
-                "rank": f"({text} NOT LIKE '%@en')::INT",
-            },
-        )
-        for name, text in pairs
-        if text != "NULL"
-    ]
+def _guesses(work: Workspace, table: Table, tool: Tool, roles: Roles) -> set[str]:
+    chosen, unheaded = work.options.columns, table.guessed or not table.has_header
+    is_open = "predicate" in roles and "predicate" not in chosen and "predicate" not in tool.roles
+    in_order = [roles.get(role) for role in ("subject", "predicate", "object")] == [0, 1, 2]
+    guessed = {
+        "order": is_open and unheaded and in_order,
+        "predicate": is_open and (unheaded or is_guessed_predicate(table, roles["predicate"])),
+        "names": not work.options.layout
+        and "subject" not in chosen
+        and bool(unheaded or table.parents or is_edge_list(table, roles)),
+    }
+    return {guess for guess, made in guessed.items() if made}
+
+
+def without_nodes(work: Workspace, table: Table) -> Table:
+    """An export of a property graph may hold its nodes and its edges in one table."""
+    nodes = edges = table.columns
+    if table.has_header and table.has("_id", "_start", "_end") and (start := table.find("_start")):
+        is_node = f"{table.cell('_id')} <> '' AND coalesce(c{start}, '') = ''"
+        named = [heading if heading.startswith("_") else f"properties.{heading}" for heading in table.columns]
+        nodes = [heading if n < start else "" for n, heading in enumerate(named)]
+        edges = [heading if n >= start or heading.startswith("_") else "" for n, heading in enumerate(named)]
+    elif table.json_lines and (kind := table.find("type")) is not None:
+        is_node = f"c{kind} IN ('node', 'entity', 'vertex')"
+        if not work.count(f"(FROM ({table.query}) WHERE {is_node} LIMIT 1)"):
+            return table
+    else:
+        return table
+    test = f"coalesce({is_node} AND fault IS NULL, false)"
+    rows = f"SELECT * REPLACE (NULL::VARCHAR AS doubt) FROM ({table.query}) WHERE {test}"
+    beside = {"nodes": replace(table, columns=nodes, query=rows)}
+    return replace(table, columns=edges, query=f"{rows} = false", beside=beside)

@@ -1,0 +1,114 @@
+"""Refuses a workbook that would not fit in memory, before it is opened.
+
+Its reader holds every cell of the rectangle that a sheet's cells span, and a copy of a shared text for each use.
+"""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from xml.parsers import expat
+
+from ....domain.errors import TooLarge
+from .. import limits
+from ..files import CHUNK, InputFile
+
+_CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
+_SHARED_USE = re.compile(rb'\bt="s"[^>]*>\s*<(?:\w+:)?v>(\d+)')
+_SHARED_END = re.compile(rb"(?<=</si>)|(?<=:si>)|(?<=<si/>)")
+
+
+def check_size(file: InputFile) -> None:
+    if not zipfile.is_zipfile(file.path):
+        return _check_bytes(file, file.path.stat().st_size)
+    with zipfile.ZipFile(file.path) as archive:
+        _check_bytes(file, sum(member.file_size for member in archive.infolist()))
+        if "content.xml" in archive.namelist():
+            return _OpenDocument(file).check(archive)
+        return _check_excel(file, archive)
+
+
+def _check_bytes(file: InputFile, size: int) -> None:
+    if size > limits.IN_MEMORY_BYTES:
+        raise TooLarge(f"{file.name} unpacks to more than {limits.size(limits.IN_MEMORY_BYTES)}. Save it as CSV.")
+
+
+def _check_cells(file: InputFile, rows: int, columns: int, filled: int, text: int) -> None:
+    if rows * columns > max(limits.EMPTY_CELLS, 4 * filled):
+        raise TooLarge(
+            f"{file.name} has a sheet that is nearly empty but reaches to row {rows:,} and column {columns:,}. "
+            "Delete the stray cells far from the table, or save it as CSV."
+        )
+    if text > limits.REPEATED_TEXT_BYTES:
+        raise TooLarge(
+            f"{file.name} repeats its texts to more than {limits.size(limits.REPEATED_TEXT_BYTES)}. Give each passage "
+            "once, in a file sources.csv with the columns id and text, and name it in a column 'source'."
+        )
+
+
+def _check_excel(file: InputFile, archive: zipfile.ZipFile) -> None:
+    names = [name for name in archive.namelist() if name.lower().endswith(".xml")]
+    shared = [
+        len(entry)
+        for name in names
+        if "sharedstrings" in name.lower()
+        for piece in _pieces(archive, name, b"</si>")
+        for entry in _SHARED_END.split(piece)
+        if entry
+    ]
+    text = 0
+    for name in (name for name in names if "worksheets/" in name.lower()):
+        rows, letters, filled = 0, {b"A"}, 0
+        for piece in _pieces(archive, name, b"row>"):
+            cells = _CELL.findall(piece)
+            filled += len(cells)
+            letters.update(column for column, _ in cells)
+            rows = max(rows, max((int(row) for _, row in cells), default=0))
+            text += sum(shared[use] for use in map(int, _SHARED_USE.findall(piece)) if use < len(shared))
+        last = max(letters, key=lambda column: (len(column), column))
+        columns = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(last)))
+        _check_cells(file, rows, columns, filled, text)
+
+
+def _pieces(archive: zipfile.ZipFile, name: str, end: bytes) -> Iterator[bytes]:
+    """A member's bytes, cut only after `end`."""
+    held: list[bytes] = []
+    with archive.open(name) as stream:
+        while chunk := stream.read(CHUNK):
+            before, found, rest = chunk.rpartition(end)
+            if found:
+                yield b"".join([*held, before, found])
+                held.clear()
+            held.append(rest)
+    yield b"".join(held)
+
+
+class _OpenDocument:
+    """This format writes a run of equal rows or cells once, with a count."""
+
+    def __init__(self, file: InputFile) -> None:
+        self.file = file
+        self.row = self.column = self.rows = self.columns = self.filled = self.text = 0
+        self.row_run = self.cell_run = 1
+
+    def check(self, archive: zipfile.ZipFile) -> None:
+        parser = expat.ParserCreate()
+        parser.StartElementHandler, parser.CharacterDataHandler = self._start, self._count_text
+        with archive.open("content.xml") as stream:
+            parser.ParseFile(stream)
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "table:table":
+            self.row = self.rows = self.columns = self.filled = 0
+        elif tag == "table:table-row":
+            self.row_run = int(attributes.get("table:number-rows-repeated", 1))
+            self.row, self.column = self.row + self.row_run, 0
+        elif tag.endswith("table-cell"):
+            self.cell_run = int(attributes.get("table:number-columns-repeated", 1))
+            self.column += self.cell_run
+            if "office:value-type" in attributes:
+                self.rows, self.columns, self.filled = self.row, max(self.columns, self.column), self.filled + 1
+                self._count_text("")
+
+    def _count_text(self, text: str) -> None:
+        self.text += len(text) * self.row_run * self.cell_run
+        _check_cells(self.file, self.rows, self.columns, self.filled, self.text)
