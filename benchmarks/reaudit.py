@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.versions import build, read_rows, relinked, replaced
+from benchmarks.versions import build, including_deleted, read_rows, relinked, replaced
 from kgaudit.domain.plans import AuditSpec, Measure, make_plan
 from kgaudit.sampler.graph import Graph
 from kgaudit.simulator.gold import Gold
@@ -34,16 +34,17 @@ class Result(NamedTuple):
 
 def follow(chain: list[tuple[Graph, Gold]], spec: AuditSpec, measure: Measure) -> list[Result]:
     """Audit the first version, then re-audit each of the others from the one before."""
-    results, audit, before = [], None, 0.0
+    results, audit, before, earlier = [], None, 0.0, None
     for graph, gold in chain:
         plan = make_plan(spec, graph.population)
         audit = audit.followed_by(graph, plan) if audit else LocalAudit(graph, plan, 0)
-        found, truth = audit.run(gold.answer)[measure], gold.accuracies(graph, plan)[measure]
+        annotator = including_deleted(gold, graph, earlier).answer
+        found, truth = audit.run(annotator)[measure], gold.accuracies(graph, plan)[measure]
         assert truth is not None and found.estimate is not None and found.low is not None and found.high is not None  # noqa: PT018
         low, high = (found.change.low, found.change.high) if found.change else (np.nan, np.nan)
         covered, change_covered = found.low <= truth <= found.high, low <= truth - before <= high
         results.append(Result(audit.meter.seconds, covered, found.estimate - truth, change_covered, (high - low) / 2))
-        before = truth
+        before, earlier = truth, gold
     return results
 
 

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,13 @@ def build(folder: Path, rows: list[Row], measure: Measure) -> tuple[Graph, Gold]
     import_graph([folder / f"{name}.tsv"], folder / "graph")
     graph = Graph.open(folder / "graph")
     return graph, Gold.read(folder, graph, (measure,))
+
+
+def including_deleted(gold: Gold, graph: Graph, earlier: Gold | None) -> Gold:
+    """Also answers about the triples that a version has lost, which a re-audit numbers after the graph's own."""
+    if earlier is None:
+        return gold
+    return replace(gold, verdicts=np.concatenate([gold.verdicts[: graph.population.triples], earlier.verdicts]))
 
 
 def replaced(

@@ -1,154 +1,132 @@
-"""What an audit takes over from the audits of its graph's earlier versions. It stands alone: they may be deleted.
+"""What a re-audit takes over from the audits of its graph's earlier versions. It stands alone: they may be deleted.
+
+A re-audit has two estimates of its graph. The *updated* one is the earlier estimate, less the deleted triples, plus
+the added ones. The other comes from fresh draws of the *whole* graph. docs/every-build.md derives their weights.
 
 It is stored for ever: a field added here needs a default.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import groupby
 from typing import NamedTuple
 
+from .cards import TripleCard
 from .draws import Draw
-from .inference_graphs import NONE, MentionNode, TripleNode, Verdict
-from .plans import Plan
-from .questions import CANNOT_TELL, NEW_ENTITY, MentionQuestion, Question, Reply
+from .earlier_answers import EarlierAnswers
+from .inference_graphs import TripleNode, Verdict
+from .ratio_baselines import RatioBaseline
 
-WHOLE, ADDED = 0, 1
-"""The values of `Draw.part`: drawn from all triples, or from those that the version before lacked."""
-
-TYPICAL_ACCURACY = 0.85
-"""Stands in for the labels in a weight that must not depend on them."""
+WHOLE, ADDED, DELETED = 0, 1, 2
+"""The values of `Draw.part`: drawn from all triples, from the added ones, or from the deleted ones with no label."""
 
 
 @dataclass(frozen=True, slots=True)
-class Remains:
-    """What one later version has left of the triples that a survey was drawn from."""
+class Sample:
+    """The completed draws of one audit from one set of triples, in the row numbers of that audit."""
 
     size: int
-    rows: dict[int, int]
-    """For each labelled triple that is left, its row in that version."""
-    weeded: bool = False
-    """Errors that the audits found were deleted more often than chance, so the rest are no fair sample."""
-
-
-@dataclass(frozen=True, slots=True)
-class Survey:
-    """The completed draws of one audit from one part of its graph, in the row numbers of that graph."""
-
-    size: int
+    """Of the set."""
     draws: tuple[Draw, ...]
     verdicts: dict[int, Verdict]
-    now: Remains
-    before: Remains
-    """In the version before this one."""
 
-    def evidence(self, remains: Remains) -> float:
-        """About how many simple random labels it is still worth, which is what designs weight a draw by."""
-        if not (remains.size and self.draws):
-            return 0.0
-        if len(self.verdicts) == self.size:
-            return math.inf
-        left = remains.size / self.size
-        if remains.weeded:
-            left *= (1 - TYPICAL_ACCURACY) / (1 - TYPICAL_ACCURACY * left)
-        return left * sum(draw.weight for draw in self.draws)
-
-
-class Generation(NamedTuple):
-    """One audit's surveys. The first audit has only one of the whole."""
-
-    whole: Survey
-    added: Survey
-
-
-class Blend(NamedTuple):
-    """The weights of three estimates in that of a whole version, and the evidence behind the result."""
-
-    kept: float
-    added: float
-    whole: float
-    evidence: float
-
-
-class Placed(NamedTuple):
-    node: MentionNode
-    group: int
-    """The same for mentions that are the same thing; NONE if people were unsure."""
-
-
-class Heir(NamedTuple):
-    """An entity of this version that has the random number of one in the last, and the sampled mentions it kept."""
-
-    entity: int
-    mentions: tuple[int, ...]
+    @property
+    def evidence(self) -> float:
+        """About how many simple random labels it is worth, which is what designs weight a draw by."""
+        return math.inf if len(self.verdicts) == self.size else sum(draw.weight for draw in self.draws)
 
 
 @dataclass(frozen=True, slots=True)
-class LinkSurvey:
-    """The last audit's completed linking draws, in the row numbers of its graph."""
+class WeightedSum:
+    """One audit's estimate, as a weighted sum of the estimate before it and of the accuracies in its own samples."""
+
+    earlier: float
+    samples: tuple[tuple[float, Sample], ...]
+    """Deleted triples have negative weights."""
+
+
+class Weights(NamedTuple):
+    """Of the terms of a re-audit's estimate. They add up to 1, or are all 0 while there is no estimate."""
+
+    earlier: float
+    labelled_deleted: float
+    parts: dict[int, float]
+    evidence: float
+    """Behind the estimate, in simple random labels."""
+
+
+class DeletedTriple(NamedTuple):
+    node: TripleNode
+    """Its number is the size of the new graph plus its row in the earlier one."""
+    card: TripleCard
+
+
+@dataclass(frozen=True, slots=True)
+class TripleBaseline:
+    estimates: tuple[WeightedSum, ...]
+    """Oldest first. The last is that of the audit named."""
+    evidence: float | None
+    """Behind that estimate, in simple random labels. None if it is exact."""
+    earlier_size: int
+    size: int
+    added: int
+    added_array: str
+    """Names the array, stored with the graph, that marks the added triples."""
+    labelled_deleted: dict[int, Verdict]
+    """By their rows in the earlier graph."""
+    unlabelled_deleted: int
+    deleted_sample: tuple[DeletedTriple, ...]
+    """Of the unlabelled ones, in random order: as many as it could pay to ask about."""
+
+    def sizes(self) -> dict[int, int]:
+        """The parts to draw from. If more has changed than there is in the graph, only the whole is worth a draw."""
+        changed = {ADDED: self.added, DELETED: self.unlabelled_deleted}
+        return {WHOLE: self.size} | {part: size for part, size in changed.items() if size and self._updates}
+
+    def updated_evidence(self, evidence: Mapping[int, float]) -> float:
+        """What the updated estimate is worth, given the evidence on each part: none until each has a label."""
+        sizes = [(self.earlier_size, self.evidence or math.inf)]
+        sizes += [(size, evidence[part]) for part, size in self.sizes().items() if part != WHOLE]
+        if not self._updates or not all(found for _, found in sizes):
+            return 0.0
+        variance = sum((size / self.size) ** 2 / found for size, found in sizes)
+        return 1 / variance if variance else math.inf
+
+    def weights(self, evidence: Mapping[int, float]) -> Weights:
+        """The two estimates count by what their draws were expected to be worth, not by what the labels said."""
+        updated, whole = self.updated_evidence(evidence), evidence[WHOLE]
+        share = 0.0 if math.isinf(whole) or not updated else 1 / (1 + whole / updated)
+        each = share / self.size
+        parts = {WHOLE: 1 - share if whole else 0.0, ADDED: each * self.added, DELETED: -each * self.unlabelled_deleted}
+        return Weights(each * self.earlier_size, -each * len(self.labelled_deleted), parts, updated + whole)
+
+    def labelled_deleted_sample(self) -> Sample:
+        return Sample(len(self.labelled_deleted), (), self.labelled_deleted)
+
+    @property
+    def _updates(self) -> bool:
+        return self.added + self.unlabelled_deleted < self.size
+
+
+@dataclass(frozen=True, slots=True)
+class LinkSample:
+    """One audit's completed linking draws, in the row numbers of its graph."""
 
     linked_mentions: int
     draws: tuple[Draw, ...]
     groups: dict[int, int]
-    heirs: dict[int, Heir]
+    changed: float
+    """The share of the measure that differs in the next version. Linking accuracy cannot have moved by more."""
 
 
 @dataclass(frozen=True, slots=True)
-class Inheritance:
-    labels: tuple[tuple[TripleNode, Verdict], ...]
-    placed: tuple[Placed, ...]
-    """In order of entity. With `labels`, all that people have said of what is still in the graph."""
-    generations: tuple[Generation, ...]
-    """Oldest first. Empty if there is no earlier sample of triples to build on."""
-    comparable: bool
-    """The last generation is that of the audit named, so a change since then can be given."""
-    births: str
-    """Names the array, stored with the graph, that gives each triple's generation."""
-    linking_seed: int
-    linking: LinkSurvey | None
-
-    def answers(self) -> Iterator[tuple[Question, Reply]]:
-        """What to tell the helper before the first draw, so that nothing is asked twice."""
-        yield from self.labels
-        for _, mentions in groupby(self.placed, key=lambda placed: placed.node.entity):
-            leaders: dict[int, MentionNode] = {}
-            for node, group in sorted(mentions, key=lambda placed: placed.group == NONE):
-                if group in leaders:
-                    yield MentionQuestion(node, (leaders[group],)), leaders[group].mention
-                elif leaders:
-                    yield MentionQuestion(node, tuple(leaders.values())), CANNOT_TELL if group == NONE else NEW_ENTITY
-                if group != NONE:
-                    leaders.setdefault(group, node)
-
-    def serves(self, plan: Plan) -> bool:
-        """Is there a sample of triples to build on? If not, the audit starts afresh and only reuses answers."""
-        return bool(self.generations) and plan.spec.design != "kgeval"
-
-    def added_share(self, triples: int) -> float:
-        return 1 - self.generations[-1].whole.now.size / triples
-
-    def weights(self, before: bool = False) -> tuple[list[tuple[Survey, float]], float]:
-        """Each survey's weight in the accuracy of the kept triples, or of the version before; and their evidence."""
-        weighted: list[tuple[Survey, float]] = []
-        evidence = 0.0
-        for whole, added in self.generations:
-            of_whole, of_added = (whole.before, added.before) if before else (whole.now, added.now)
-            share = of_added.size / max(1, of_whole.size)
-            mix = blend(share, evidence, added.evidence(of_added), whole.evidence(of_whole))
-            weighted = [(survey, weight * mix.kept) for survey, weight in weighted]
-            weighted += [(whole, mix.whole), (added, mix.added)]
-            evidence = mix.evidence
-        return weighted, evidence
+class DifferenceBaseline(EarlierAnswers):
+    seed: int
+    """For the re-audit's draws. Those of the earlier audits would pick the rows that the user has seen and edited."""
+    triples: TripleBaseline | None
+    """None if there is no estimate of triple accuracy to build on."""
+    links: tuple[LinkSample, ...]
+    """Oldest first. Empty if there is no estimate of linking accuracy to build on."""
 
 
-def blend(added_share: float, kept: float, added: float, whole: float) -> Blend:
-    """Given the evidence on each part: join kept and added as strata, then average with the whole by precision."""
-    variance = sum(
-        share**2 / evidence if evidence else math.inf
-        for share, evidence in ((1 - added_share, kept), (added_share, added))
-        if share
-    )
-    strata = 1 / variance if variance else math.inf
-    trust = 1.0 if math.isinf(strata) else strata / (strata + whole) if strata else 0.0
-    return Blend(trust * (1 - added_share), trust * added_share, float(whole > 0) * (1 - trust), strata + whole)
+Baseline = DifferenceBaseline | RatioBaseline

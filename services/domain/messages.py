@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from .baselines import Inheritance
+from .baselines import Baseline
 from .cards import MentionCard, RuleCard, TripleCard
 from .draws import Draw, DrawKey
 from .effort import Effort
@@ -62,7 +62,7 @@ class AuditCreated(Message):
     controls: Controls
     baseline: str | None = None
     """For a re-audit, the earlier audit's id."""
-    inheritance: Inheritance | None = None
+    inheritance: Baseline | None = None
     mentions: dict[int, MentionCard] = {}
     """Those that the earlier audit placed, which may be shown as candidates."""
 

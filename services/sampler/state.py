@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..domain.baselines import Inheritance
+from ..domain.baselines import DELETED, Baseline
 from ..domain.draws import Draw, DrawKey
 from ..domain.estimates import Stop
 from ..domain.inference_graphs import Outcome
@@ -23,7 +23,7 @@ from ..domain.messages import (
 from ..domain.plans import DRAWS_AHEAD, Plan
 from ..domain.turns import Turn
 from .designs.choice import make_design
-from .designs.reaudit.baseline import Earlier, inherit
+from .designs.reaudit.baseline import EarlierAudit, deleted_cards, make_baseline
 from .graph import Graph
 
 _INSTANCES_READ = 2000
@@ -83,13 +83,18 @@ class SamplerState:
         for measure, design in self._designs.items():
             yield from islice(iter(design.propose, None), max(0, self._wanted[measure] - self._drawn[measure]))
 
-    def bequeath(self, graph: Graph, plan: Plan) -> Inheritance:
+    def bequeath(self, graph: Graph, plan: Plan) -> Baseline:
         """What an audit of the graph's next version can take over from this one."""
-        earlier = Earlier(self.graph, self.controls.plan, self.created.inheritance, self.draws, self.outcomes)
-        return inherit(graph, plan, earlier)
+        earlier = EarlierAudit(self.graph, self.controls.plan, self.created.inheritance, self.draws, self.outcomes)
+        return make_baseline(graph, plan, earlier)
 
     def in_words(self, draw: Draw) -> IgIssued:
         graph, ig = self.graph, draw.ig
+        if draw.part == DELETED:
+            cards = deleted_cards(self.created.inheritance, draw)
+            return IgIssued(
+                draw=draw, triples=cards, mentions={}, facts=dict.fromkeys(cards, TripleFacts(None, ())), rules={}
+            )
         facts = {node.triple: self._facts(node.triple) for node in ig.triples}
         rules = {instance.rule for instance in ig.instances}
         rules.update(rule for fact in facts.values() for rule, _ in fact.concluded_by)

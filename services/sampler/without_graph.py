@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..domain.baselines import Inheritance
+from ..domain.baselines import Baseline
 from ..domain.draws import Draw
 from ..domain.messages import AuditChanged, AuditCreated, AuditFinished
 from ..domain.plans import Plan
@@ -29,5 +29,5 @@ class StateWithoutGraph(SamplerState):
     def owed_draws(self) -> Iterator[Draw]:
         raise DamagedGraph(self._cause)
 
-    def bequeath(self, graph: Graph, plan: Plan) -> Inheritance:
+    def bequeath(self, graph: Graph, plan: Plan) -> Baseline:
         raise DamagedGraph(self._cause)

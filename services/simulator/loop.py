@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ..domain.baselines import Inheritance
+from ..domain.baselines import Baseline
 from ..domain.estimates import Estimate
 from ..domain.messages import Answer, AuditCreated, Controls
 from ..domain.plans import Measure, Plan
@@ -41,7 +41,7 @@ class LocalAudit:
         graph: Graph,
         plan: Plan,
         rollouts: int | None = ROLLOUTS,
-        inheritance: Inheritance | None = None,
+        baseline: Baseline | None = None,
         review: ReviewPolicy | None = None,
         in_words: bool = False,
     ) -> None:
@@ -53,7 +53,7 @@ class LocalAudit:
             fingerprint=graph.fingerprint,
             review=review or ReviewPolicy(),
             controls=Controls(plan, "", "", LEASE_SECONDS),
-            inheritance=inheritance,
+            inheritance=baseline,
         )
         self.plan, self._rollouts, self._in_words = plan, rollouts, in_words
         self.services = services = Services(created, graph, rollouts, in_words)
@@ -100,8 +100,8 @@ class LocalAudit:
 
     def followed_by(self, graph: Graph, plan: Plan) -> "LocalAudit":
         """A re-audit of a new version of the graph."""
-        inheritance = self.sampler.bequeath(graph, plan)
-        return LocalAudit(graph, plan, self._rollouts, inheritance, self.sampler.created.review, self._in_words)
+        baseline = self.sampler.bequeath(graph, plan)
+        return LocalAudit(graph, plan, self._rollouts, baseline, self.sampler.created.review, self._in_words)
 
 
 def _at_work(agenda: list[tuple[float, int, str, Leased | None]]) -> bool:

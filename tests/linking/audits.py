@@ -1,6 +1,6 @@
 """Small graphs, and audits of them that are answered from gold labels."""
 
-from benchmarks.versions import build
+from benchmarks.versions import build, including_deleted
 from kgaudit.domain.plans import AuditSpec, make_plan
 from kgaudit.simulator.loop import LocalAudit
 from kgaudit.simulator.trials import run_many, summarise
@@ -27,7 +27,8 @@ def audited(graph, gold, earlier=None, annotator=None, **spec):
     plan = plan_for(graph, **spec)
     audit = earlier.followed_by(graph, plan) if earlier else LocalAudit(graph, plan, 0)
     measure = plan.measures[0]
-    return audit, audit.run(annotator or gold.answer)[measure], gold.accuracies(graph, plan)[measure]
+    audit.gold = including_deleted(gold, graph, getattr(earlier, "gold", None))
+    return audit, audit.run(annotator or audit.gold.answer)[measure], gold.accuracies(graph, plan)[measure]
 
 
 def simulated(graph, gold, runs, **spec):

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from ...domain.baselines import Inheritance
+from ...domain.baselines import Baseline
 from ...domain.draws import Draw, DrawKey
 from ...domain.estimates import Estimate
 from ...domain.inference_graphs import Outcome
@@ -21,8 +21,8 @@ SLACK = 0.06
 class Estimation:
     """Draws and outcomes may come in any order, and more than once."""
 
-    def __init__(self, plan: Plan, inheritance: Inheritance | None = None) -> None:
-        self._inheritance = inheritance
+    def __init__(self, plan: Plan, baseline: Baseline | None = None) -> None:
+        self._baseline = baseline
         self._plan = plan
         self._draws: dict[Measure, dict[int, Draw]] = {measure: {} for measure in plan.measures}
         self._outcomes: dict[Measure, dict[int, Outcome]] = {measure: {} for measure in plan.measures}
@@ -66,7 +66,7 @@ class Estimation:
 
     def batch_end(self, measure: Measure, most_questions: int) -> int:
         """A large batch should hold the open draws numbered below this."""
-        short = self._inheritance is not None or self._plan.spec.threshold is not None
+        short = self._baseline is not None or self._plan.spec.threshold is not None
         draws, outcomes = self._draws[measure], self._outcomes[measure]
         return batch_end(self._plan, self._new_series(measure), short, draws, outcomes, most_questions)
 
@@ -96,4 +96,4 @@ class Estimation:
         return series
 
     def _new_series(self, measure: Measure) -> Series:
-        return Series(self._plan, measure, self._inheritance)
+        return Series(self._plan, measure, self._baseline)

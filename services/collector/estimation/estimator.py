@@ -1,6 +1,6 @@
 """What an estimator tells the stopping rule."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from ...domain.draws import Draw
 from ...domain.inference_graphs import Outcome, Verdict
@@ -70,3 +70,11 @@ class Estimator(Protocol):
 
     def draws_to_shrink(self, factor: float) -> float:
         """A forecast of the further draws that would divide the variance by this factor, which is at least 1."""
+
+
+@runtime_checkable
+class Comparing(Protocol):
+    """The estimator of a re-audit."""
+
+    def difference(self) -> Difference | None:
+        """None until both audits have an estimate."""

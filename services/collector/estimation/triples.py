@@ -41,6 +41,11 @@ class TripleEstimator:
         self._verdicts: dict[int, Verdict] = {}
         self._counts = dict.fromkeys(Verdict, 0)
 
+    @property
+    def complete(self) -> bool:
+        """Every triple has a label."""
+        return len(self._verdicts) == self._size
+
     def extend(self, draw: Draw, outcome: Outcome) -> None:
         counts, verdicts = self._counts, self._verdicts
         recall = 0.0 if draw.replacing else 1 / self._size

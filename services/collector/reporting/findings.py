@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...domain.inference_graphs import NONE, Label, MentionNode, TripleNode, Verdict
 from ...domain.messages import Answer, Fault
 from ...domain.questions import CANNOT_TELL, NEW_ENTITY, MentionQuestion
+from ..estimation.reaudit.triples import TripleReauditEstimator
 from ..estimation.triples import TripleEstimator, Weighted
 from ..state import CollectorState
 
@@ -31,7 +32,8 @@ class Findings:
         }
         for outcome in filter(None, self.state.outcomes.values()):
             labels |= outcome.triples
-        return labels
+        size = self.state.plan.population.triples  # a re-audit numbers the deleted triples after the graph's own
+        return {triple: label for triple, label in labels.items() if triple < size}
 
     @cached_property
     def groups(self) -> dict[int, int]:
@@ -41,7 +43,7 @@ class Findings:
         """
         state = self.state
         groups = {m: group for outcome in filter(None, state.outcomes.values()) for m, group in outcome.groups.items()}
-        inherited = (
+        earlier = (
             {node.mention: group for node, group in state.created.inheritance.placed}
             if state.created.inheritance
             else {}
@@ -53,7 +55,7 @@ class Findings:
         }
         for mention, (question, reply) in replies.items():
             for candidate in question.candidates:
-                groups.setdefault(candidate.mention, inherited.get(candidate.mention, candidate.mention))
+                groups.setdefault(candidate.mention, earlier.get(candidate.mention, candidate.mention))
             groups.setdefault(mention, {NEW_ENTITY: mention, CANNOT_TELL: NONE}.get(reply, groups.get(reply, NONE)))
         return groups
 
@@ -80,7 +82,7 @@ class Findings:
         if "triples" not in plan.measures or plan.spec.design == "kgeval":
             return {}
         estimator = self.state.estimation.estimator("triples")
-        return estimator.weighted() if isinstance(estimator, TripleEstimator) else {}
+        return estimator.weighted() if isinstance(estimator, TripleEstimator | TripleReauditEstimator) else {}
 
     @cached_property
     def triple_answers(self) -> dict[int, list[Answer]]:
@@ -122,7 +124,7 @@ class Findings:
 
     @cached_property
     def _mention_nodes(self) -> dict[int, MentionNode]:
-        inheritance = self.state.created.inheritance
-        inherited = [placed.node for placed in inheritance.placed] if inheritance else []
+        baseline = self.state.created.inheritance
+        earlier = [placed.node for placed in baseline.placed] if baseline else []
         drawn = [node for draw in self.state.draws.values() for node in draw.ig.mentions]
-        return {node.mention: node for node in (*inherited, *drawn)}
+        return {node.mention: node for node in (*earlier, *drawn)}

@@ -1,9 +1,8 @@
 """From a plan to the design that carries it out."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
-from ...domain.baselines import Inheritance
+from ...domain.baselines import Baseline
 from ...domain.costs import PRESETS
 from ...domain.plans import AuditSpec, DesignName, Measure, Plan, make_plan
 from ..graph import Graph
@@ -18,7 +17,7 @@ from .linking.frame import LinkingFrame
 from .published.clusters import TwoStage, Weighted
 from .published.simple import SimpleRandom
 from .published.stratified import Stratified
-from .reaudit.design import Renewal
+from .reaudit.design import linking_reaudit, triple_reaudit
 
 TRIPLE_DESIGNS: dict[DesignName, Callable[[Graph, Plan], Design]] = {
     "auto": Adaptive,
@@ -52,9 +51,8 @@ def warm_up(graph: Graph) -> None:
         make_design(graph, plan, measure).propose()
 
 
-def make_design(graph: Graph, plan: Plan, measure: Measure, inheritance: Inheritance | None = None) -> Design:
+def make_design(graph: Graph, plan: Plan, measure: Measure, baseline: Baseline | None = None) -> Design:
     if measure == "linking":
-        return linking_design(graph, replace(plan, seed=inheritance.linking_seed) if inheritance else plan)
-    if inheritance and inheritance.serves(plan):
-        return Renewal(graph, plan, inheritance, TRIPLE_DESIGNS[plan.spec.design])
-    return TRIPLE_DESIGNS[plan.spec.design](graph, plan)
+        return linking_reaudit(graph, plan, baseline, linking_design) if baseline else linking_design(graph, plan)
+    make = TRIPLE_DESIGNS[plan.spec.design]
+    return triple_reaudit(graph, plan, baseline, make) if baseline else make(graph, plan)

@@ -1,29 +1,26 @@
 """Linking accuracy: each entity's share of right pairs, averaged by its share of the measure."""
 
 import math
-from functools import cached_property
+from collections.abc import Iterable
+from typing import Self
 
 import numpy as np
 
-from ....domain.baselines import Heir, LinkSurvey
 from ....domain.draws import Draw
 from ....domain.inference_graphs import Outcome, Verdict
 from ....domain.visits import Visit
-from ..estimator import Difference, Reading, Stake, unanimous
+from ..estimator import Reading, Stake, unanimous
 from ..moments import Moments
 from .purity import Purity
 from .two_stage import Fit, Sample, summary, two_stage
 
 
 class LinkingEstimator:
-    def __init__(
-        self, linked_mentions: int, earlier: LinkSurvey | None = None, unsure_as: Verdict = Verdict.UNSURE
-    ) -> None:
+    def __init__(self, linked_mentions: int, unsure_as: Verdict = Verdict.UNSURE) -> None:
         self.entities: dict[int, Purity] = {}
         self.stakes: list[Stake] = []
         self._moments = Moments()
         self._linked = linked_mentions
-        self._earlier = earlier
         self._unsure_as = unsure_as
         self._placed = self._draws = 0
         self._proven = np.zeros(3)
@@ -31,6 +28,15 @@ class LinkingEstimator:
         self._rows: dict[int, int] = {}
         self._table = np.empty((0, 0))
         self._latest = Visit(0, 0, 0.0)
+
+    @classmethod
+    def replay(
+        cls, linked_mentions: int, draws: Iterable[Draw], groups: dict[int, int], unsure_as: Verdict = Verdict.UNSURE
+    ) -> Self:
+        estimator, outcome = cls(linked_mentions, unsure_as), Outcome({}, groups)
+        for draw in draws:
+            estimator.extend(draw, outcome)
+        return estimator
 
     def extend(self, draw: Draw, outcome: Outcome) -> None:
         assert draw.visit
@@ -72,38 +78,6 @@ class LinkingEstimator:
     def draws_to_shrink(self, factor: float) -> float:
         draws, to_census = (factor - 1) * self._draws, (self._linked / self._placed - 1) * self._draws
         return draws * to_census / (draws + to_census) if draws else 0.0
-
-    def difference(self) -> Difference | None:
-        """Where two audits read the same mentions of an entity, they err alike, and that part of the error cancels."""
-        if not self._earlier:
-            return None
-        before = self._before
-        new, old = self.reading(), before.reading()
-        if new.mean is None or old.mean is None:
-            return None
-        variance = new.variance + old.variance
-        if self._earlier.heirs and new.variance and old.variance:
-            variance -= 2 * self._correlation(before, self._earlier.heirs) * math.sqrt(new.variance * old.variance)
-        return Difference(new.mean - old.mean, max(0.0, variance), new.surprise + old.surprise)
-
-    @cached_property
-    def _before(self) -> "LinkingEstimator":
-        assert self._earlier
-        estimator, outcome = LinkingEstimator(self._earlier.linked_mentions), Outcome({}, self._earlier.groups)
-        for draw in self._earlier.draws:
-            estimator.extend(draw, outcome)
-        return estimator
-
-    def _correlation(self, before: "LinkingEstimator", heirs: dict[int, Heir]) -> float:
-        new, old, covariance = self._fit(), before._fit(), 0.0
-        for entity, heir in heirs.items():
-            if (row := self._rows.get(heir.entity)) is None:
-                continue
-            old_row, read = before._rows[entity], self.entities[heir.entity].groups
-            shared = len(read.keys() & heir.mentions) ** 2 / (len(read) * len(heir.mentions))
-            covariance += new.between[row] * old.between[old_row]
-            covariance += shared * max(0.0, min(new.within[row], old.within[old_row]))
-        return min(1.0, covariance / math.sqrt(new.reading.variance * old.reading.variance))
 
     def _fit(self) -> Fit:
         table, columns = self._table[: len(self._rows)], len(Sample._fields)

@@ -2,15 +2,13 @@
 
 from functools import partial
 
-from ....domain.baselines import Inheritance
+from ....domain.baselines import Baseline
 from ....domain.draws import Draw, Inferred
 from ....domain.estimates import Estimate, Stop, Unsure
-from ....domain.inference_graphs import Outcome, Verdict
+from ....domain.inference_graphs import Outcome
 from ....domain.plans import Measure, Plan
-from ..estimator import Estimator
-from ..linking.estimator import LinkingEstimator
-from ..reaudit import Succession
-from ..triples import TripleEstimator
+from ..choice import make_estimator
+from ..estimator import Comparing
 from .gate import Gate
 from .intervals import Interval, WaldInterval, at_edge
 
@@ -21,13 +19,13 @@ PATIENCE = 80
 
 
 class Series:
-    def __init__(self, plan: Plan, measure: Measure, inheritance: Inheritance | None = None) -> None:
+    def __init__(self, plan: Plan, measure: Measure, baseline: Baseline | None = None) -> None:
         self.count = 0
         self.stopped_by: Stop | None = None
         self.at_batch_end = False
         """It went on to an end that was set beforehand, so its interval needs no allowance for stopping early."""
-        self.estimator = _estimator(plan, measure, inheritance)
-        self.gate = Gate(plan, measure, self.estimator, partial(_estimator, plan, measure, inheritance))
+        self.estimator = make_estimator(plan, measure, baseline)
+        self.gate = Gate(plan, measure, self.estimator, partial(make_estimator, plan, measure, baseline))
         self.interval = (WaldInterval if plan.wald else Interval)(plan.margin(measure), self.gate.margin_confidence)
         self.reading = self.estimator.reading()
         self._method = plan.method
@@ -66,7 +64,7 @@ class Series:
             at_margin = self.stopped_by == "margin" and not self.at_batch_end
             result.estimate, result.low, result.high = self.interval.bounds(reading, at_margin)
         self.gate.conclude(result)
-        if isinstance(self.estimator, Succession | LinkingEstimator) and (difference := self.estimator.difference()):
+        if isinstance(self.estimator, Comparing) and (difference := self.estimator.difference()):
             result.change = self.interval.change(difference)
         if reading.unsure:
             if_wrong = (result.estimate or 0.0) * (1 - reading.unsure)
@@ -86,15 +84,3 @@ class Series:
 
     def _beyond_judging(self) -> bool:
         return self.count >= PATIENCE and self.reading.unsure > HOPELESS
-
-
-def _estimator(
-    plan: Plan, measure: Measure, inheritance: Inheritance | None, unsure_as: Verdict = Verdict.UNSURE
-) -> Estimator:
-    if measure == "linking":
-        return LinkingEstimator(
-            plan.population.linked_mentions, inheritance.linking if inheritance else None, unsure_as
-        )
-    if inheritance and inheritance.serves(plan):
-        return Succession(plan.population.triples, inheritance)
-    return TripleEstimator(plan.population.triples, unsure_as)

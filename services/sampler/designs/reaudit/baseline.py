@@ -1,34 +1,49 @@
-"""From the audit of one version of a graph to the inheritance of the next. docs/every-build.md gives the reasoning."""
+"""From the audit of one version of a graph to the baseline of the next. docs/every-build.md gives the reasoning."""
 
-import hashlib
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtrc
 
-from ....domain.baselines import ADDED, WHOLE, Generation, Heir, Inheritance, LinkSurvey, Remains, Survey
+from ....domain.baselines import (
+    WHOLE,
+    Baseline,
+    DeletedTriple,
+    DifferenceBaseline,
+    LinkSample,
+    Sample,
+    TripleBaseline,
+    WeightedSum,
+)
+from ....domain.cards import TripleCard
 from ....domain.draws import Draw, DrawKey
 from ....domain.inference_graphs import NONE, InferenceGraph, Outcome, TripleNode, Verdict
 from ....domain.plans import Measure, Plan
+from ....domain.ratio_baselines import RatioBaseline
 from ...graph import Graph, Rows
-from ..linking.frame import LinkingFrame
 from ..tags import mention_tags, reseeded, successors, triple_tags
 from .mentions import Relinking
 
-WEEDING_LEVEL = 0.025
-"""Errors that an audit found count as weeded out if chance would remove as many less often than this."""
+SPARE_DELETED = 2.0
+"""The best number of draws from a deleted share d is under d times the earlier evidence. Twice that is kept ready."""
+MOST_DELETED = 1000
+"""Their text is stored with the audit. With a tenth deleted, this is enough down to a margin of 1%."""
+MOST_IDS_COMPARED = 1_000_000
+"""Reading this many ids takes about a second."""
+FORGOTTEN_CHANGE = 0.25
+"""Once this share of the links has changed, a sample at ±5% is worth under 1% of a fresh one and is dropped."""
 
 
 @dataclass(frozen=True, slots=True)
-class Earlier:
+class EarlierAudit:
     """The audit that a re-audit names. It need not have finished."""
 
     graph: Graph
     plan: Plan
-    inheritance: Inheritance | None
+    baseline: Baseline | None
     draws: Mapping[DrawKey, Draw]
     outcomes: Mapping[DrawKey, Outcome | None]
 
@@ -41,115 +56,124 @@ class Earlier:
             yield self.draws[key], outcome
 
 
-def inherit(graph: Graph, plan: Plan, earlier: Earlier) -> Inheritance:
+def make_baseline(graph: Graph, plan: Plan, earlier: EarlierAudit) -> DifferenceBaseline:
     """Match the two versions by content. This reads both graphs whole, and stores one array with the new one."""
+    own = earlier.baseline if isinstance(earlier.baseline, DifferenceBaseline) else None
+    seed = reseeded(plan.seed, own.seed if own else earlier.plan.seed)
     rows = successors(triple_tags(earlier.graph), triple_tags(graph))
-    generations, comparable = _generations(earlier)
-    if np.all(rows == NONE):
-        generations = ()
-    lineage = f"{earlier.graph.fingerprint} {earlier.inheritance and earlier.inheritance.births} {len(generations)}"
-    name = f"births-1-{hashlib.sha256(lineage.encode()).hexdigest()[:24]}"
-    born = graph.derived(name, lambda: {"births": _births(graph, earlier, rows, len(generations))})["births"]
-
+    same_question = earlier.plan.question in (None, plan.question)
+    verdicts = _verdicts(earlier) if same_question else {}
     relinking = Relinking(earlier.graph, graph, successors(mention_tags(earlier.graph), mention_tags(graph)))
-    groups = relinking.groups(earlier.inheritance.placed if earlier.inheritance else (), earlier.outcomes.values())
-    seed = earlier.inheritance.linking_seed if earlier.inheritance else earlier.plan.seed
-    coupled = earlier.plan.spec.design == plan.spec.design == "auto" and not _weeded(*relinking.mended(groups))
-    return Inheritance(
-        labels=_labels(graph, earlier, rows),
+    groups = relinking.groups(earlier.baseline.placed if earlier.baseline else (), earlier.outcomes.values())
+    sound = not isinstance(earlier.baseline, RatioBaseline)  # whose estimate an edit may have biased
+    samples_triples = "triples" in plan.measures and plan.spec.design != "kgeval" and same_question
+    return DifferenceBaseline(
+        labels=tuple(
+            (TripleNode(row, graph.subject.item(row), graph.source.item(row), 0.5), verdict)
+            for triple, verdict in sorted(verdicts.items())
+            if (row := rows.item(triple)) != NONE
+        ),
         placed=relinking.carry(groups),
-        generations=_aged(generations, rows, np.bincount(born, minlength=len(generations)).tolist()),
-        comparable=comparable,
-        births=name,
-        linking_seed=seed if coupled else reseeded(seed, plan.seed),
-        linking=_link_survey(graph, plan, earlier, relinking.rows if coupled else None),
+        seed=seed,
+        triples=_triples(graph, earlier, rows, verdicts, seed) if sound and samples_triples else None,
+        links=_links(plan, earlier, relinking) if sound and "linking" in plan.measures else (),
     )
 
 
-def births(graph: Graph, inheritance: Inheritance) -> NDArray[np.uint16]:
-    """Each triple's generation. Those added by this version have the number of the inherited generations."""
-
-    def missing() -> dict[str, NDArray[np.uint16]]:
-        raise FileNotFoundError(f"{inheritance.births} is missing from {graph.folder}")
-
-    return graph.derived(inheritance.births, missing)["births"]
+def deleted_cards(baseline: Baseline | None, draw: Draw) -> dict[int, TripleCard]:
+    """The words of a draw from the deleted triples, which the graph no longer has."""
+    stored = baseline.triples.deleted_sample if isinstance(baseline, DifferenceBaseline) and baseline.triples else ()
+    return {node.triple: card for node, card in stored if node in draw.ig.triples}
 
 
-def _generations(earlier: Earlier) -> tuple[tuple[Generation, ...], bool]:
-    """The earlier audit's own generation follows those that it inherited, unless it has no estimate."""
-    size, inheritance = earlier.graph.population.triples, earlier.inheritance
-    inherited = inheritance.generations if inheritance else ()
-    added = size - inherited[-1].whole.now.size if inherited else 0
+def _verdicts(earlier: EarlierAudit) -> dict[int, Verdict]:
+    """What people said of its graph. What a rule inferred can be inferred again, if the rule is still there."""
+    verdicts = {node.triple: verdict for node, verdict in earlier.baseline.labels} if earlier.baseline else {}
+    for outcome in filter(None, earlier.outcomes.values()):
+        verdicts.update((triple, label.verdict) for triple, label in outcome.triples.items() if label.rule == NONE)
+    return {triple: verdict for triple, verdict in verdicts.items() if triple < earlier.graph.population.triples}
+
+
+def _triples(
+    graph: Graph, earlier: EarlierAudit, rows: Rows, verdicts: dict[int, Verdict], seed: int
+) -> TripleBaseline | None:
+    estimates, evidence = _estimates(earlier)
+    if not evidence:
+        return None
+
+    def mark_added() -> dict[str, NDArray[np.bool_]]:
+        added = np.ones(graph.population.triples, np.bool_)
+        added[rows[rows != NONE]] = False
+        return {"added": added}
+
+    name = f"added-1-{earlier.graph.fingerprint[-24:]}"
+    labelled = {triple: verdict for triple, verdict in verdicts.items() if rows.item(triple) == NONE}
+    unlabelled = np.setdiff1d(np.flatnonzero(rows == NONE), np.array(list(labelled), np.intp), assume_unique=True)
+    wanted = 1 + SPARE_DELETED * min(evidence, len(rows)) * len(unlabelled) / len(rows)
+    picked = np.random.default_rng(seed).choice(
+        unlabelled, min(len(unlabelled), MOST_DELETED, math.ceil(wanted)), False
+    )
+    return TripleBaseline(
+        estimates=estimates,
+        evidence=None if math.isinf(evidence) else evidence,
+        earlier_size=len(rows),
+        size=graph.population.triples,
+        added=int(np.count_nonzero(graph.derived(name, mark_added)["added"])),
+        added_array=name,
+        labelled_deleted=labelled,
+        unlabelled_deleted=len(unlabelled),
+        deleted_sample=_deleted(graph, earlier.graph, picked.tolist()),
+    )
+
+
+def _estimates(earlier: EarlierAudit) -> tuple[tuple[WeightedSum, ...], float]:
+    """The earlier audit's estimate after those that it rests on, and the evidence behind it."""
     completed = [(draw, outcome) for draw, outcome in earlier.completed("triples") if draw.units]
-    if not completed and (added or not inherited):
-        return inherited, False
-    own = Generation(_survey(size, completed, WHOLE), _survey(added, completed, ADDED))
-    return (*inherited, own), True
+    before = earlier.baseline.triples if isinstance(earlier.baseline, DifferenceBaseline) else None
+    if before is None:
+        sample = _sample(earlier.graph.population.triples, completed, WHOLE)
+        return (WeightedSum(0.0, ((1.0, sample),)),), sample.evidence if completed else 0.0
+    samples = {part: _sample(size, completed, part) for part, size in before.sizes().items()}
+    weights = before.weights({part: sample.evidence for part, sample in samples.items()})
+    weighted = [(weights.parts[part], sample) for part, sample in samples.items()]
+    weighted.append((weights.labelled_deleted, before.labelled_deleted_sample()))
+    own = WeightedSum(weights.earlier, tuple((weight, sample) for weight, sample in weighted if weight))
+    return (*before.estimates, own) if weights.earlier else (own,), weights.evidence
 
 
-def _survey(size: int, completed: list[tuple[Draw, Outcome]], part: int) -> Survey:
+def _sample(size: int, completed: list[tuple[Draw, Outcome]], part: int) -> Sample:
     completed = [(draw, outcome) for draw, outcome in completed if draw.part == part]
     verdicts = {unit.triple: outcome.triples[unit.triple].verdict for draw, outcome in completed for unit in draw.units}
     draws = tuple(replace(draw, ig=InferenceGraph(), reach=None, last=False) for draw, _ in completed)
-    intact = Remains(size, {triple: triple for triple in verdicts})
-    return Survey(size, draws, verdicts, intact, intact)
+    return Sample(size, draws, verdicts)
 
 
-def _births(graph: Graph, earlier: Earlier, rows: Rows, generations: int) -> NDArray[np.uint16]:
-    """Triples that came with a version whose audit has no estimate count as added still."""
-    born = np.full(graph.population.triples, generations, np.uint16)
-    kept = rows != NONE
-    born[rows[kept]] = births(earlier.graph, earlier.inheritance)[kept] if earlier.inheritance else 0
-    return born
+def _deleted(graph: Graph, old: Graph, rows: list[int]) -> tuple[DeletedTriple, ...]:
+    """Their subjects and sources are numbered after the new graph's. An id that it may use too is marked."""
+    size, subjects, sources = graph.population.triples, len(graph.by_subject.starts), len(graph.by_source.starts)
+    in_use = set(graph.triple_ids()) if rows and size <= MOST_IDS_COMPARED else None
+    deleted = []
+    for row in rows:
+        card, source = old.triple_card(row), old.source.item(row)
+        node = TripleNode(
+            size + row, subjects + old.subject.item(row), NONE if source == NONE else sources + source, 0.5
+        )
+        unique = in_use is not None and card.id not in in_use
+        deleted.append(DeletedTriple(node, card if unique else replace(card, id=f"deleted:{card.id}")))
+    return tuple(deleted)
 
 
-def _aged(generations: tuple[Generation, ...], rows: Rows, sizes: list[int]) -> tuple[Generation, ...]:
-    """Carry each survey into the new version, given how many triples of each generation that has."""
-    surveys = [survey for generation in generations for survey in generation]
-    errors = {row for s in surveys for triple, row in s.now.rows.items() if s.verdicts[triple] == Verdict.INCORRECT}
-    deleted = np.count_nonzero(rows == NONE) / max(1, len(rows))
-    weeded = _weeded(sum(rows.item(row) == NONE for row in errors), len(errors), deleted)
-
-    def aged(survey: Survey, size: int) -> Survey:
-        left = {triple: rows.item(row) for triple, row in survey.now.rows.items() if rows.item(row) != NONE}
-        return replace(survey, before=survey.now, now=Remains(size, left, weeded or survey.now.weeded))
-
-    return tuple(
-        Generation(aged(whole, sum(sizes[: age + 1])), aged(added, sizes[age] if added.size else 0))
-        for age, (whole, added) in enumerate(generations)
+def _links(plan: Plan, earlier: EarlierAudit, relinking: Relinking) -> tuple[LinkSample, ...]:
+    completed = [(draw, outcome) for draw, outcome in earlier.completed("linking") if draw.visit]
+    before = earlier.baseline.links if isinstance(earlier.baseline, DifferenceBaseline) else ()
+    if not (completed or before) or plan.spec.linking_unit != earlier.plan.spec.linking_unit:
+        return ()
+    own = LinkSample(
+        earlier.graph.population.linked_mentions,
+        tuple(draw for draw, _ in completed),
+        {mention: group for _, outcome in completed for mention, group in outcome.groups.items()},
+        relinking.changed(plan.spec.linking_unit),
     )
-
-
-def _weeded(removed: int, found: int, chance: float) -> bool:
-    return removed > 0 and bool(bdtrc(removed - 1, found, chance) < WEEDING_LEVEL)
-
-
-def _labels(graph: Graph, earlier: Earlier, rows: Rows) -> tuple[tuple[TripleNode, Verdict], ...]:
-    """What people said. What a rule inferred can be inferred again, if the rule is still there."""
-    verdicts = {node.triple: verdict for node, verdict in earlier.inheritance.labels} if earlier.inheritance else {}
-    for outcome in filter(None, earlier.outcomes.values()):
-        verdicts.update((triple, label.verdict) for triple, label in outcome.triples.items() if label.rule == NONE)
-    return tuple(
-        (TripleNode(row, graph.subject.item(row), graph.source.item(row), 0.5), verdict)
-        for triple, verdict in sorted(verdicts.items())
-        if (row := rows.item(triple)) != NONE
-    )
-
-
-def _link_survey(graph: Graph, plan: Plan, earlier: Earlier, rows: Rows | None) -> LinkSurvey | None:
-    """Without `rows` the two audits draw independently."""
-    unit, completed = plan.spec.linking_unit, list(earlier.completed("linking"))
-    if not completed or "linking" not in plan.measures or unit != earlier.plan.spec.linking_unit:
-        return None
-    groups = {mention: group for _, outcome in completed for mention, group in outcome.groups.items()}
-    heirs = {}
-    if rows is not None:
-        old, new = LinkingFrame(earlier.graph, unit), LinkingFrame(graph, unit)
-        sampled: dict[int, list[int]] = {}
-        for mention in groups:
-            sampled.setdefault(earlier.graph.mention_entity.item(mention), []).append(rows.item(mention))
-        places = successors(old.anchors[old.entities.searchsorted(list(sampled))], new.anchors).tolist()
-        for (entity, mentions), place in zip(sampled.items(), places, strict=True):
-            if place != NONE:
-                heirs[entity] = Heir(new.entities.item(place), tuple(mentions))
-    return LinkSurvey(earlier.graph.population.linked_mentions, tuple(draw for draw, _ in completed), groups, heirs)
+    while sum(sample.changed for sample in before) > FORGOTTEN_CHANGE:
+        before = before[1:]
+    return (*before, own)

@@ -1,85 +1,175 @@
-"""The design of a re-audit: draw from what was added, and from the whole graph once that is the better buy."""
+"""The design of a re-audit: draw from what was added and deleted, and from the whole graph once that tells more."""
 
 import math
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from ....domain.baselines import ADDED, WHOLE, Inheritance, blend
-from ....domain.draws import Draw, DrawKey
+from ....domain.baselines import ADDED, DELETED, WHOLE, Baseline, DeletedTriple, TripleBaseline
+from ....domain.draws import Draw, DrawKey, Unit
 from ....domain.inference_graphs import InferenceGraph, Outcome, Verdict
-from ....domain.plans import Plan
+from ....domain.plans import Measure, Plan
+from ....domain.ratio_baselines import RatioBaseline, blend
 from ...graph import Graph
-from ..design import Design
+from ..design import Design, depletion_weight
 from ..tags import reseeded
-from .baseline import births
-from .subgraph import Subgraph
+from .subgraph import Subgraph, SubgraphDesign, stored_array
 
 PRIOR_LABELS = 6
-"""The added triples are expected to be as accurate as the kept ones, as if this many labels had shown it."""
+"""A part is expected to be as accurate as the earlier labels, as if this many of its own had shown it.
+
+So one error among a part's first labels does not double its draws.
+"""
+
+MakeDesign = Callable[[Graph, Plan], Design]
+Preference = Callable[[Mapping[int, float], Mapping[int, float]], list[int]]
+"""From each part's evidence and relative variance to the changed parts that are better than the whole, best first."""
 
 
-class Renewal:
-    """Runs the audit's own design twice, once on each part, and numbers their draws as one series."""
+def triple_reaudit(graph: Graph, plan: Plan, baseline: Baseline, make: MakeDesign) -> Design:
+    """`make` is the audit's own design. It draws from the whole graph, and from the added triples as a graph."""
+    if isinstance(baseline, RatioBaseline):
+        return _ratio_reaudit(graph, plan, baseline, make) if baseline.serves(plan) else make(graph, plan)
+    triples, plan = baseline.triples, replace(plan, seed=baseline.seed)
+    if triples is None:
+        return make(graph, plan)
+    designs, sizes = {WHOLE: make(graph, replace(plan, seed=reseeded(plan.seed, WHOLE)))}, triples.sizes()
+    if ADDED in sizes:
+        added = Subgraph(graph, stored_array(graph, triples.added_array, "added"), triples.added_array)
+        designs[ADDED] = SubgraphDesign(added, replace(plan, seed=reseeded(plan.seed, ADDED)), make)
+    if DELETED in sizes:
+        designs[DELETED] = DeletedDesign(triples.deleted_sample, sizes[DELETED])
+    return PartsDesign("triples", designs, _neyman(triples), _accuracy(baseline))
+
+
+def linking_reaudit(graph: Graph, plan: Plan, baseline: Baseline, make: MakeDesign) -> Design:
+    if isinstance(baseline, RatioBaseline):
+        return make(graph, replace(plan, seed=baseline.linking_seed))
+    design = make(graph, replace(plan, seed=baseline.seed))
+    return PartsDesign("linking", {WHOLE: design}) if baseline.links else design
+
+
+class PartsDesign:
+    """Runs a design on each part of a graph, and numbers their draws as one series.
+
+    If the whole is the only part, the first draw is empty. It settles itself, so the audit may end with nothing asked.
+    """
 
     def __init__(
-        self, graph: Graph, plan: Plan, inheritance: Inheritance, make: Callable[[Graph, Plan], Design]
+        self, measure: Measure, designs: dict[int, Design], prefer: Preference | None = None, accuracy: float = 0.5
     ) -> None:
-        age = len(inheritance.generations)
-        self._designs = {WHOLE: make(graph, replace(plan, seed=reseeded(plan.seed, age, WHOLE)))}
-        self._share = inheritance.added_share(graph.population.triples)
-        if self._share:
-            self._added = Subgraph(graph, births(graph, inheritance) == age, inheritance.births)
-            part = replace(plan, seed=reseeded(plan.seed, age, ADDED), population=self._added.graph.population)
-            self._designs[ADDED] = make(self._added.graph, part)
-        self._inherited = inheritance.weights()[1]
-        verdicts = [verdict for _, verdict in inheritance.labels]
-        self._kept_accuracy = (verdicts.count(Verdict.CORRECT) + 1) / (len(verdicts) + 2)
+        self.designs = designs
+        self._measure, self._prefer, self._accuracy = measure, prefer, accuracy
         self._number = 0
         self._own: dict[int, Draw] = {}
-        """Each draw as its part's design knows it."""
-        self._counts = dict.fromkeys((WHOLE, ADDED), 0)
-        self._added_evidence = 0.0
+        """Each draw as its part's design numbered it."""
+        self._counts = dict.fromkeys(designs, 0)
+        self._evidence = dict.fromkeys(designs, 0.0)
         self._verdicts: dict[int, list[Verdict]] = {}
-        self._labelled = self._right = 0
+        self._labelled: defaultdict[int, int] = defaultdict(int)
+        self._right: defaultdict[int, int] = defaultdict(int)
 
     def propose(self) -> Draw | None:
-        key = DrawKey("triples", self._number)
-        if not self._share and not self._number:
-            return Draw(key, InferenceGraph(), last=False)  # settles itself, and so lets the audit end unasked
-        if self._share and self._prefers_added() and (draw := self._designs[ADDED].propose()):
-            return replace(self._added.outward(draw), key=key, last=False, part=ADDED)
-        draw = self._designs[WHOLE].propose()
+        key = DrawKey(self._measure, self._number)
+        if len(self.designs) == 1 and not self._number:
+            return Draw(key, InferenceGraph(), last=False)
+        for part in self._prefer(self._evidence, self._variances()) if self._prefer else ():
+            if draw := self.designs[part].propose():
+                return replace(draw, key=key, last=False, part=part)
+        draw = self.designs[WHOLE].propose()
         return draw and replace(draw, key=key)
 
     def record(self, draw: Draw) -> None:
         self._number += 1
-        if not draw.units:
-            return
-        own = self._added.inward(draw) if draw.part == ADDED else draw
-        own = self._own[draw.key.number] = replace(own, key=DrawKey("triples", self._counts[draw.part]))
-        self._designs[draw.part].record(own)
-        self._counts[draw.part] += 1
-        self._added_evidence += draw.weight * (draw.part == ADDED)
+        if draw.units or draw.visit:
+            own = self._own[draw.key.number] = replace(draw, key=DrawKey(self._measure, self._counts[draw.part]))
+            self.designs[draw.part].record(own)
+            self._counts[draw.part] += 1
+            self._evidence[draw.part] += draw.weight
 
     def learn(self, draw: Draw, outcome: Outcome | None) -> None:
-        if not draw.units:
+        if draw.key.number not in self._own:
             return
-        if draw.part == ADDED:
-            before = self._verdicts.pop(draw.key.number, [])
-            after = self._verdicts[draw.key.number] = (
-                [label.verdict for label in outcome.triples.values()] if outcome else []
-            )
-            self._labelled += len(after) - len(before)
-            self._right += after.count(Verdict.CORRECT) - before.count(Verdict.CORRECT)
-            outcome = outcome and self._added.inward_outcome(outcome)
-        self._designs[draw.part].learn(self._own[draw.key.number], outcome)
+        before = self._verdicts.get(draw.key.number, [])
+        after = self._verdicts[draw.key.number] = (
+            [label.verdict for label in outcome.triples.values()] if outcome else []
+        )
+        self._labelled[draw.part] += len(after) - len(before)
+        self._right[draw.part] += after.count(Verdict.CORRECT) - before.count(Verdict.CORRECT)
+        self.designs[draw.part].learn(self._own[draw.key.number], outcome)
 
-    def _prefers_added(self) -> bool:
-        """Neyman allocation, but never less than in proportion: a part must not be starved for its lucky start."""
-        if not self._added_evidence:
-            return True
-        kept = self._kept_accuracy
-        added = (self._right + PRIOR_LABELS * kept) / (self._labelled + PRIOR_LABELS)
-        noisier = max(1.0, added * (1 - added) / (kept * (1 - kept)))
-        strata = blend(self._share, self._inherited, self._added_evidence / noisier, 0.0).evidence
-        return strata * self._share * math.sqrt(noisier) >= self._added_evidence
+    def _variances(self) -> dict[int, float]:
+        """Of a label in each part, over that of an earlier label. Never under 1: a lucky start must not starve it."""
+        usual, variances = self._accuracy, {}
+        for part in self.designs:
+            accuracy = (self._right[part] + PRIOR_LABELS * usual) / (self._labelled[part] + PRIOR_LABELS)
+            variances[part] = max(1.0, accuracy * (1 - accuracy) / (usual * (1 - usual)))
+        return variances
+
+
+class DeletedDesign:
+    """Simple random draws from the deleted triples, in the order that the baseline fixed."""
+
+    def __init__(self, sample: tuple[DeletedTriple, ...], size: int) -> None:
+        self._sample, self._size = sample, size
+        self._number = 0
+
+    def propose(self) -> Draw | None:
+        if self._number == len(self._sample):
+            return None
+        node, left = self._sample[self._number].node, 1 - self._number / self._size
+        return Draw(
+            DrawKey("triples", self._number),
+            InferenceGraph((node,)),
+            last=False,
+            units=(Unit(node.triple, left, 0.0),),
+            weight=depletion_weight(left, 1 / self._size),
+        )
+
+    def record(self, draw: Draw) -> None:
+        self._number += 1
+
+    def learn(self, draw: Draw, outcome: Outcome | None) -> None:
+        """Labels change nothing."""
+
+
+def _neyman(baseline: TripleBaseline) -> Preference:
+    """A label from the whole graph adds 1 to the evidence. A changed part comes first while its own add more."""
+    shares = {part: size / baseline.size for part, size in baseline.sizes().items() if part != WHOLE}
+
+    def prefer(evidence: Mapping[int, float], variances: Mapping[int, float]) -> list[int]:
+        if unseen := [part for part in shares if not evidence[part]]:
+            return unseen
+        updated = baseline.updated_evidence({part: evidence[part] / variances[part] for part in shares})
+        gains = {
+            part: (updated * share) ** 2 * variances[part] / (evidence[part] * (evidence[part] + 1))
+            for part, share in shares.items()
+        }
+        return sorted((part for part in gains if gains[part] > 1), key=gains.__getitem__, reverse=True)
+
+    return prefer
+
+
+def _ratio_reaudit(graph: Graph, plan: Plan, baseline: RatioBaseline, make: MakeDesign) -> Design:
+    """As release 0.1.0 drew: from the added triples until they have their share of the evidence."""
+    version, name = len(baseline.audits), baseline.versions_array
+    designs = {WHOLE: make(graph, replace(plan, seed=reseeded(plan.seed, version, WHOLE)))}
+    share, kept = baseline.added_share(graph.population.triples), baseline.weights()[1]
+    if not share:
+        return PartsDesign("triples", designs)
+    added = Subgraph(graph, stored_array(graph, name, "births") == version, name)
+    designs[ADDED] = SubgraphDesign(added, replace(plan, seed=reseeded(plan.seed, version, ADDED)), make)
+
+    def prefer(evidence: Mapping[int, float], variances: Mapping[int, float]) -> list[int]:
+        strata = blend(share, kept, evidence[ADDED] / variances[ADDED], 0.0).evidence
+        return [ADDED] if strata * share * math.sqrt(variances[ADDED]) >= evidence[ADDED] else []
+
+    return PartsDesign("triples", designs, prefer, _accuracy(baseline))
+
+
+def _accuracy(baseline: Baseline) -> float:
+    """Of the earlier labels, deleted ones included, by Laplace's rule."""
+    verdicts = [verdict for _, verdict in baseline.labels]
+    if not isinstance(baseline, RatioBaseline) and baseline.triples:
+        verdicts += baseline.triples.labelled_deleted.values()
+    return (verdicts.count(Verdict.CORRECT) + 1) / (len(verdicts) + 2)

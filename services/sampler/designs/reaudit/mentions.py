@@ -1,11 +1,11 @@
 """What people said of one version's mentions, carried over to the next."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
 
-from ....domain.baselines import Placed
+from ....domain.earlier_answers import Placed
 from ....domain.inference_graphs import NONE, MentionNode, Outcome
 from ...graph import Graph, Rows
 from ..tags import runs
@@ -20,9 +20,9 @@ class Relinking:
         self.rows = rows
         """For each old mention, its row in the new version, or NONE."""
 
-    def groups(self, inherited: Iterable[Placed], outcomes: Iterable[Outcome | None]) -> Groups:
-        """An outcome names a group by one of its mentions, which may be an inherited one that no draw scored."""
-        groups = {node.mention: group for node, group in inherited}
+    def groups(self, earlier: Iterable[Placed], outcomes: Iterable[Outcome | None]) -> Groups:
+        """An outcome names a group by one of its mentions, which may be an earlier one that no draw scored."""
+        groups = {node.mention: group for node, group in earlier}
         for outcome in filter(None, outcomes):
             for mention, leader in outcome.groups.items():
                 groups[mention] = NONE if leader == NONE else groups.setdefault(leader, leader)
@@ -46,37 +46,18 @@ class Relinking:
                 placed.append(Placed(node, names.setdefault(groups[mention], row)))
         return tuple(placed)
 
-    def mended(self, groups: Groups) -> tuple[int, int, float]:
-        """Of the mentions found to be strays: how many were moved, how many there are, and any mention's chance.
+    def changed(self, unit: str) -> float:
+        """The share of the measure that the two versions do not have in common (their total variation distance).
 
-        A stray is outside its entity's one largest group. A moved mention was deleted, or parted from most of its
-        entity's other mentions.
+        Both are weighted means over pairs of mentions, and share the pairs that are linked in both.
         """
-        entity_of = self._old.mention_entity
-        sizes: defaultdict[int, Counter[int]] = defaultdict(Counter)
-        for mention, group in groups.items():
-            if group != NONE:
-                sizes[entity_of.item(mention)][group] += 1
-        main = {entity: _majority(counts) for entity, counts in sizes.items()}
-        strays = [m for m, group in groups.items() if group not in (NONE, main.get(entity_of.item(m)))]
-        if not strays:
-            return 0, 0, 0.0
-        moved = self._moved()
-        linked = np.diff(self._old.by_entity.starts)[entity_of] > 1
-        return int(moved[strays].sum()), len(strays), float(moved[linked].mean())
-
-    def _moved(self) -> np.ndarray:
         kept = np.flatnonzero(self.rows != NONE)
         old, new = self._old.mention_entity[kept], self._new.mention_entity[self.rows[kept]]
         routes = np.sort(old.astype(np.int64) << 32 | new)
-        firsts, counts = runs(routes)
-        busiest = np.zeros(len(self._old.by_entity.starts), np.int64)
-        np.maximum.at(busiest, routes[firsts] >> 32, counts << 32 | routes[firsts] & 0xFFFFFFFF)
-        moved = np.ones(len(self.rows), bool)
-        moved[kept] = new != busiest[old] & 0xFFFFFFFF
-        return moved
-
-
-def _majority(sizes: Counter[int]) -> int:
-    (group, size), *runner_up = sizes.most_common(2)
-    return NONE if runner_up and runner_up[0][1] == size else group
+        firsts, together = runs(routes)
+        populations = (self._old.population, self._new.population)
+        if unit == "pairs":
+            return 1 - int(together @ (together - 1)) // 2 / max(population.pairs for population in populations)
+        old_sizes = np.diff(self._old.by_entity.starts)[routes[firsts] >> 32] * float(populations[0].mentions)
+        new_sizes = np.diff(self._new.by_entity.starts)[routes[firsts] & 0xFFFFFFFF] * float(populations[1].mentions)
+        return max(0.0, round(1 - float((together**2.0 / np.maximum(old_sizes, new_sizes)).sum()), 12))

@@ -1,5 +1,6 @@
 """Some of a graph's triples as a graph of their own, so that any design can draw from them alone."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -8,8 +9,10 @@ from numpy.typing import NDArray
 
 from ....domain.draws import Draw
 from ....domain.inference_graphs import NONE, Outcome
+from ....domain.plans import Plan
 from ...graph import Graph, Groups, Rows
 from ...rules.instances import Grounding
+from ..design import Design
 
 Mask = NDArray[np.bool_]
 
@@ -21,6 +24,9 @@ class Subgraph:
         places = np.cumsum(chosen, dtype=np.int32) - np.int32(1)
         columns = ("subject", "predicate", "object", "source", "subject_mention", "object_mention", "content", "scores")
         taken: dict[str, Any] = {each: _frozen(getattr(graph, each).take(self.rows, axis=-1)) for each in columns}
+        citing = chosen[graph.citing_triple]
+        taken["citing_triple"] = _frozen(places[graph.citing_triple[citing]])
+        taken["cited_source"] = _frozen(graph.cited_source[citing])
         self.graph = replace(
             graph,
             population=replace(graph.population, triples=len(self.rows)),
@@ -31,7 +37,7 @@ class Subgraph:
             _derived={},
             **taken,
         )
-        """Only for drawing: its words are still those of the whole graph."""
+        """Only for drawing: its words are still those of the whole graph, where its triple `t` is `rows[t]`."""
 
     def outward(self, draw: Draw) -> Draw:
         return _renumbered(draw, {node.triple: self.rows.item(node.triple) for node in draw.ig.triples})
@@ -44,6 +50,33 @@ class Subgraph:
 
     def _place(self, triple: int) -> int:
         return int(self.rows.searchsorted(np.int32(triple)))
+
+
+class SubgraphDesign:
+    """A design that draws from a subgraph, seen in the row numbers of the whole graph."""
+
+    def __init__(self, subgraph: Subgraph, plan: Plan, make: Callable[[Graph, Plan], Design]) -> None:
+        self.subgraph = subgraph
+        self.design = make(subgraph.graph, replace(plan, population=subgraph.graph.population))
+
+    def propose(self) -> Draw | None:
+        draw = self.design.propose()
+        return draw and self.subgraph.outward(draw)
+
+    def record(self, draw: Draw) -> None:
+        self.design.record(self.subgraph.inward(draw))
+
+    def learn(self, draw: Draw, outcome: Outcome | None) -> None:
+        self.design.learn(self.subgraph.inward(draw), outcome and self.subgraph.inward_outcome(outcome))
+
+
+def stored_array(graph: Graph, name: str, key: str) -> NDArray[Any]:
+    """An array that was stored with the graph when the baseline was made. It cannot be worked out again."""
+
+    def missing() -> dict[str, NDArray[Any]]:
+        raise FileNotFoundError(f"{name} is missing from {graph.folder}")
+
+    return graph.derived(name, missing)[key]
 
 
 def _renumbered(draw: Draw, new: dict[int, int]) -> Draw:

@@ -1,0 +1,125 @@
+"""Triple accuracy in a re-audit: the earlier estimate, less the deleted triples, plus the added, beside fresh draws.
+
+Earlier labels speak only for the graph that they were drawn from, so the edit may depend on them in any way.
+"""
+
+import math
+from collections import Counter
+
+from ....domain.baselines import DELETED, WHOLE, Sample, TripleBaseline, Weights
+from ....domain.draws import Draw
+from ....domain.earlier_answers import EarlierAnswers
+from ....domain.inference_graphs import Label, Outcome, Verdict
+from ..estimator import Difference, Reading, Stake, unanimous
+from ..stopping.intervals import at_edge, possible_mean
+from ..triples import TripleEstimator, Weighted
+from .sums import Addend, difference, weighted_sum
+
+CORRECT, INCORRECT, UNSURE = Verdict.CORRECT, Verdict.INCORRECT, Verdict.UNSURE
+
+
+class TripleReauditEstimator:
+    def __init__(self, baseline: TripleBaseline, answers: EarlierAnswers, unsure_as: Verdict = UNSURE) -> None:
+        self.stakes: list[Stake] = []
+        self._baseline, self._unsure_as = baseline, unsure_as
+        self._estimators = {part: TripleEstimator(size, unsure_as) for part, size in baseline.sizes().items()}
+        self._parts = {part: Addend(0.0, Reading(None), 0.0, 0) for part in self._estimators}
+        self._labelled_deleted = self._addend(0.0, baseline.labelled_deleted_sample())
+        self._earlier = Addend(0.0, Reading(None), 0.0)
+        for estimate in baseline.estimates:
+            samples = [self._addend(weight, sample) for weight, sample in estimate.samples]
+            reading = weighted_sum([self._earlier._replace(weight=estimate.earlier), *samples])
+            self._earlier = Addend(0.0, reading, baseline.evidence or math.inf)
+        self._known: dict[int, Verdict] = {}
+        """Every label of a triple that is in the graph."""
+        self._counts: Counter[Verdict] = Counter()
+        for node, verdict in answers.labels:
+            self._know(node.triple, verdict)
+
+    def extend(self, draw: Draw, outcome: Outcome) -> None:
+        estimator = self._estimators[draw.part]
+        estimator.extend(draw, outcome)
+        evidence = math.inf if estimator.complete else self._parts[draw.part].evidence + draw.weight
+        self._parts[draw.part] = Addend(0.0, estimator.reading(), evidence, len(estimator.terms))
+        for unit in draw.units if draw.part != DELETED else ():
+            self._know(unit.triple, outcome.triples[unit.triple].verdict)
+
+    def reading(self) -> Reading:
+        size, counts = self._baseline.size, self._counts
+        left, judgeable = size - len(self._known), size - counts[UNSURE]
+        if not judgeable:
+            return Reading(None, unsure=1.0)
+        least, most = counts[CORRECT] / judgeable, (counts[CORRECT] + left) / judgeable
+        if not left:
+            return Reading(least, least=least, most=most, unsure=counts[UNSURE] / size)
+        reading = weighted_sum(self._addends())
+        if reading.mean is not None and math.isinf(self._weights().evidence):
+            least = most = reading.mean
+        return reading._replace(least=least, most=most, unsure=max(reading.unsure, counts[UNSURE] / size))
+
+    def draws_to_shrink(self, factor: float) -> float:
+        """At the rate of the most useful part, which is high while a changed part lags and falls to 1."""
+        weights = self._weights()
+        if math.isinf(weights.evidence):
+            return 0.0
+        rates = [
+            weights.parts[part] * weights.evidence / (addend.evidence or 1) for part, addend in self._parts.items()
+        ]
+        return (factor - 1) * weights.evidence / max(1.0, *(rate**2 for rate in rates))
+
+    def weighted(self) -> dict[int, Weighted]:
+        """As `TripleEstimator.weighted`, for the fresh draws from the whole graph.
+
+        They alone are a fair sample of each subset of it, since the edit may have followed from the earlier labels.
+        """
+        return self._estimators[WHOLE].weighted() if self._parts[WHOLE].evidence else {}
+
+    def difference(self) -> Difference | None:
+        """This estimate less the earlier one."""
+        new, old, baseline = self.reading(), self._earlier.reading, self._baseline
+        if new.mean is None or old.mean is None:
+            return None
+        earlier, *others = self._addends()
+        if new.least == new.most:
+            earlier, others = earlier._replace(weight=0.0), [Addend(1.0, new, math.inf)]
+        kept = baseline.size - baseline.added
+        limit = 1 - kept / max(baseline.size, baseline.earlier_size)
+        return difference(earlier, others, possible_mean(at_edge(old)), possible_mean(at_edge(new)), limit)
+
+    def _weights(self) -> Weights:
+        return self._baseline.weights({part: addend.evidence for part, addend in self._parts.items()})
+
+    def _addends(self) -> list[Addend]:
+        """The earlier estimate comes first."""
+        weights = self._weights()
+        return [
+            self._earlier._replace(weight=weights.earlier),
+            self._labelled_deleted._replace(weight=weights.labelled_deleted),
+            *(addend._replace(weight=weights.parts[part]) for part, addend in self._parts.items()),
+        ]
+
+    def _addend(self, weight: float, sample: Sample) -> Addend:
+        verdicts = {triple: self._counted_as(verdict) for triple, verdict in sample.verdicts.items()}
+        if math.isinf(sample.evidence):
+            return Addend(weight, _exact(Counter(verdicts.values())), math.inf)
+        estimator, outcome = TripleEstimator(sample.size), Outcome({row: Label(v) for row, v in verdicts.items()}, {})
+        for draw in sample.draws:
+            estimator.extend(draw, outcome)
+        return Addend(weight, estimator.reading(), sample.evidence, len(sample.draws))
+
+    def _know(self, triple: int, verdict: Verdict) -> None:
+        if triple in self._known:
+            self._counts[self._known[triple]] -= 1
+        self._known[triple] = self._counted_as(verdict)
+        self._counts[self._known[triple]] += 1
+
+    def _counted_as(self, verdict: Verdict) -> Verdict:
+        return self._unsure_as if verdict == UNSURE else verdict
+
+
+def _exact(counts: Counter[Verdict]) -> Reading:
+    right, wrong = counts[CORRECT], counts[INCORRECT]
+    if not right + wrong:
+        return Reading(None, unsure=1.0)
+    mean, unsure = right / (right + wrong), counts[UNSURE] / counts.total()
+    return Reading(mean, least=mean, most=mean, unsure=unsure, unanimous=unanimous(right > 0, wrong > 0))
