@@ -6,9 +6,10 @@ together. The cache can be dropped at any moment, which is also all that a crash
 """
 
 import asyncio
+import json
 import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
@@ -19,10 +20,12 @@ from sqlalchemy import Column, Integer, String, Table, Text, bindparam, select
 
 from ..domain.errors import Unavailable, UserError
 from ..domain.messages import AuditCreated, Event, Message
-from .db.database import Database, Prepared, Rows, Session, metadata
+from .db.database import Database, Prepared, Rows, Session, metadata, owner
 from .ids import checked, unknown
 from .logs import about_audit
-from .messaging import outbox
+from .messaging.clock import Clock
+from .messaging.outbox import Outbox, Posted
+from .messaging.tables import CLOCKS
 from .runtime import Runtime
 
 KEPT, KEPT_SECONDS = 20, 3600
@@ -71,6 +74,8 @@ class Turn(Generic[S]):
         self.bodies: list[str] = []
         """The events as JSON, taken before the state could alter them."""
         self.messages: list[Message] = []
+        self.clock: Clock | None = None
+        """Read only by a turn that sends or receives, and stored with it."""
         self.erased = False
         self.committed: list[Callable[[], Awaitable[object]]] = []
         """Run once the turn is stored."""
@@ -126,7 +131,8 @@ class Journal(Generic[S]):
         """Run at the end of each turn that recorded something, to send what follows from it."""
         self.erasures: list[Callable[[Turn[S]], None]] = []
         """Run in the turn that erases an audit, to delete whatever else is kept about it."""
-        self._runtime = runtime
+        self._service = owner(table.name)
+        self.outbox = Outbox(runtime, self._service)
         self._database: Database = runtime.database
         self._table = table
         self._events = events
@@ -140,6 +146,11 @@ class Journal(Generic[S]):
             .where(table.c.audit_id == bindparam("audit_id"), table.c.number >= bindparam("number"))
             .order_by(table.c.number)
         )
+        clocks = CLOCKS[self._service]
+        of_audit = clocks.c.audit_id == bindparam("audit")
+        self._read_clock = Prepared(select(clocks.c.counts).where(of_audit))
+        self._add_clock = Prepared(clocks.insert().values(audit_id=bindparam("audit"), counts=bindparam("now")))
+        self._set_clock = Prepared(clocks.update().where(of_audit).values(counts=bindparam("now")))
 
     @asynccontextmanager
     async def turn(self, audit_id: str, redoable: bool = False) -> AsyncIterator[Turn[S]]:
@@ -151,7 +162,7 @@ class Journal(Generic[S]):
                     async with self._database.session(f"{self._table.name} {audit_id}", redoable) as session:
                         turn = Turn(audit_id, session, await self._caught_up(session, audit_id), self._start)
                         yield turn
-                        await self._store(turn)
+                        posted = await self._store(turn)
                 except BaseException as error:
                     # Only a plain refusal is sure to have left the state alone: a cancelled thread, for one, runs on.
                     if turn and (turn.bodies or turn.erased or not isinstance(error, UserError)):
@@ -159,7 +170,13 @@ class Journal(Generic[S]):
                     raise
                 if turn.cached:
                     self._cache[audit_id] = turn.cached
-            await self._spread(turn)
+            await self._spread(turn, posted)
+
+    async def clock(self, turn: Turn[S]) -> Clock:
+        if turn.clock is None:
+            rows = await turn.session.fetch(self._read_clock, {"audit": turn.audit_id})
+            turn.clock = Clock(self._service, json.loads(rows[0].counts) if rows else {})
+        return turn.clock
 
     async def changed(self, audit_id: str, patience: float, meanwhile: Awaitable[object] | None = None) -> None:
         """Return at this process's next change to the audit, at a `nudge`, or when patience runs out."""
@@ -224,11 +241,10 @@ class Journal(Generic[S]):
         cached.last = rows[-1].body
         return cached
 
-    async def _store(self, turn: Turn[S]) -> None:
+    async def _store(self, turn: Turn[S]) -> Posted:
         if turn.erased:
             self._cache.pop(turn.audit_id, None)
             turn.session.write(self._table.delete().where(self._table.c.audit_id == turn.audit_id))
-            outbox.drop_dead_letters(turn.session, turn.audit_id)
             for erase in self.erasures:
                 erase(turn)
         if turn.bodies:
@@ -236,22 +252,21 @@ class Journal(Generic[S]):
                 await react(turn)
             numbered = enumerate(turn.bodies, turn.version - len(turn.bodies))
             turn.session.write(self._insert, [{"audit_id": turn.audit_id, "number": n, "body": b} for n, b in numbered])
+        posted: Posted = {}
         if turn.messages:
-            outbox.post(turn.session, turn.audit_id, turn.messages)
+            posted = self.outbox.post(turn.session, turn.audit_id, await self.clock(turn), turn.messages)
+        if (clock := turn.clock) and clock.counts != clock.began:
+            now = {"audit": turn.audit_id, "now": json.dumps(clock.counts)}
+            turn.session.write(self._set_clock if clock.began else self._add_clock, now)
+        return posted
 
-    async def _spread(self, turn: Turn[S]) -> None:
+    async def _spread(self, turn: Turn[S], posted: Posted) -> None:
         if turn.bodies:
             self.nudge(turn.audit_id)
         for message in turn.messages:
             level = logging.INFO if message.topic.startswith("audit.") else logging.DEBUG
             log.log(level, "sent %s", message.topic)
-        for recipient in _recipients(turn.messages):
-            with suppress(Unavailable):  # the recipient's sweep finds the mail
-                await self._runtime.bus.publish(recipient, turn.audit_id.encode())
+        await self.outbox.relay(posted)
         while turn.committed:  # each is let go of, since it may refer back to the turn and so keep the state in memory
             with suppress(Unavailable):
                 await turn.committed.pop(0)()
-
-
-def _recipients(messages: Sequence[Message]) -> set[str]:
-    return {recipient for message in messages for recipient in message.recipients}

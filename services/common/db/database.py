@@ -2,17 +2,21 @@
 
 import asyncio
 import hashlib
+import shutil
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import cast
 
 from sqlalchemy import Executable, MetaData, literal_column, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from ...domain.messages import ServiceName
 from . import engines
 from .pool import Link, Parameters, Pool, Prepared, Rows, Statement
 
-__all__ = ["Database", "Parameters", "Prepared", "Rows", "Session", "metadata"]
+__all__ = ["Database", "Parameters", "Prepared", "Rows", "Session", "metadata", "owner"]
 
 metadata = MetaData(
     naming_convention={
@@ -24,20 +28,33 @@ metadata = MetaData(
 )
 
 PATIENCE_SECONDS = 10
+FULL_SECONDS = 10
+"""A write that found the disk full fails the check this long, which is two readiness probes."""
+FULL_BYTES = 2**20
+"""With less than this free, SQLite's disk counts as full before a write has failed. A large turn needs as much."""
 _LOCK_TRY_SECONDS = 0.2
 _CHECK = Prepared(select(literal_column("1")))
 
 
+def owner(table: str) -> ServiceName:
+    """The one service that may use a table is the one that its name starts with. `deploy/roles.sql` goes by that too."""
+    return "sampler" if table == "tokens" else cast(ServiceName, table.partition("_")[0])
+
+
 class Database:
-    def __init__(self, url: str, patience: float | None = PATIENCE_SECONDS) -> None:
-        """After `patience`, a statement or a lock that PostgreSQL has not granted counts as an outage."""
+    def __init__(self, url: str | Path, patience: float | None = PATIENCE_SECONDS) -> None:
+        """A path is that of a SQLite file.
+
+        After `patience`, a statement or a lock that PostgreSQL has not granted counts as an outage.
+        """
         self.url = engines.address(url)
         self.shared = self.url.drivername == "postgresql"
         """Whether other processes may write too. A SQLite file belongs to one."""
         self._patience = patience
+        self._full_until = 0.0
         # Sessions have a pool of their own, so the body of one can always get a connection for a statement.
         if self.shared:
-            engine = engines.postgresql(self.url, patience)
+            engine = engines.postgresql(str(url), patience)
             self._sessions = Pool(engine, 8)
             self._reader = self._writer = Pool(engine, 4)
         else:
@@ -88,14 +105,34 @@ class Database:
             await link.command("COMMIT")
 
     async def check(self) -> None:
+        if time.monotonic() < self._full_until or await self._short_of_space():
+            raise engines.DiskFull(OSError("no space is left"))
         await self.fetch(_CHECK)
 
     async def close(self) -> None:
         for pool in {self._reader, self._writer, self._sessions}:
             await pool.close()
 
+    async def _short_of_space(self) -> bool:
+        if self.shared:
+            return False
+        with engines.outages():
+            return (await asyncio.to_thread(shutil.disk_usage, Path(str(self.url.database)).parent)).free < FULL_BYTES
+
     @asynccontextmanager
     async def _begun(self, pool: Pool, lock: str | None, durable: bool = True) -> AsyncIterator[Link]:
+        try:
+            async with self._locked(pool, lock, durable) as link:
+                yield link
+        except engines.Outage as outage:
+            # SQLite reports a plain I/O error for some of the writes that a full disk refuses.
+            if isinstance(outage, engines.DiskFull) or await self._short_of_space():
+                self._full_until = time.monotonic() + FULL_SECONDS
+                raise engines.DiskFull(outage.__cause__ or outage) from outage.__cause__
+            raise
+
+    @asynccontextmanager
+    async def _locked(self, pool: Pool, lock: str | None, durable: bool) -> AsyncIterator[Link]:
         """A lock that another process keeps is tried for in spells, so that waiting for it cannot use up the pool."""
         began = time.monotonic()
         while True:

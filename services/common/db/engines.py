@@ -1,8 +1,10 @@
 """How each kind of database is reached, and how its failures are told apart."""
 
+import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import asyncpg
@@ -10,6 +12,7 @@ from sqlalchemy import URL, NullPool, event, exc, make_url
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from ...domain.errors import Unavailable, UserError
+from . import libpq
 
 WAIT_SECONDS = 10
 """For a connection from the pool, and for a new one."""
@@ -27,38 +30,49 @@ _POSTGRESQL_SETTINGS = {
 _OUTAGES = ("08", "25", "28", "3D", "40", "53", "55", "57", "58")
 """Classes of SQLSTATE: connection, standby, login, no such database, deadlock, resources, locks, shutdown and disk."""
 _MISCONFIGURED = ("28", "3D")
-_NUL_IN_TEXT = "22021"
+_NUL_IN_TEXT, _DISK_FULL = "22021", "53100"
 
 
 class Outage(Unavailable):
     """The database is away. The cause is for the operator's eyes, so it is not in the message."""
 
+    message = "The database is not answering. Try again."
+
     def __init__(self, cause: BaseException) -> None:
-        super().__init__("The database is not answering. Try again.")
+        super().__init__(self.message)
         self.reason = str(cause) or type(cause).__name__
         self.may_pass = not getattr(cause, "sqlstate", "").startswith(_MISCONFIGURED)
 
 
-def address(url: str) -> URL:
+class DiskFull(Outage):
+    message = "The database's disk is full, so nothing more can be stored. Free some space, then try again."
+
+
+def address(url: str | Path) -> URL:
+    """For PostgreSQL it has only the kind: libpq's URLs can say more than SQLAlchemy's."""
+    if isinstance(url, Path):
+        return URL.create("sqlite", database=str(url))
     try:
-        found = make_url(url)
-        found = found.set(drivername=_BACKENDS[found.get_backend_name()])
+        if _BACKENDS[url.partition("://")[0].partition("+")[0]] == "postgresql":
+            return URL.create("postgresql")
+        found = make_url(url).set(drivername="sqlite")
     except (exc.ArgumentError, KeyError, ValueError):
         raise UserError("KGAUDIT_DATABASE_URL must be a postgresql:// or sqlite:/// URL.") from None
-    if found.drivername == "sqlite" and found.database in (None, "", ":memory:"):
+    if found.database in (None, "", ":memory:"):
         raise UserError("KGAUDIT_DATABASE_URL must name a file: a database in memory would lose every answer.")
     return found
 
 
-def postgresql(url: URL, patience: float | None) -> AsyncEngine:
-    """asyncpg reads the URL itself, so libpq's options, such as `sslmode`, mean what they usually do."""
+def postgresql(url: str, patience: float | None) -> AsyncEngine:
+    target = libpq.read(url)
 
     async def connect() -> Any:
         return await asyncpg.connect(
-            url.render_as_string(hide_password=False),
-            timeout=patience or WAIT_SECONDS,
+            target.url,
+            ssl=target.ssl,
+            timeout=target.timeout or patience or WAIT_SECONDS,
             command_timeout=patience,
-            server_settings=_POSTGRESQL_SETTINGS,
+            server_settings=_POSTGRESQL_SETTINGS | target.settings,
         )
 
     return _engine("postgresql+asyncpg://", async_creator=connect)
@@ -80,11 +94,19 @@ def outages() -> Iterator[None]:
         state = getattr(cause, "sqlstate", None) or ""
         if state == _NUL_IN_TEXT:
             raise UserError("Text may not contain the character NUL.") from None
+        if state == _DISK_FULL or _is_out_of_space(cause):
+            raise DiskFull(cause) from error
         if state.startswith(_OUTAGES) or (not state and _is_outage(cause)):
             raise Outage(cause) from error
         raise
     except asyncpg.InternalClientError as error:  # the server hung up between two statements
         raise Outage(error) from error
+
+
+def _is_out_of_space(cause: BaseException) -> bool:
+    if isinstance(cause, OSError):
+        return cause.errno == errno.ENOSPC
+    return getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
 
 
 def _is_outage(cause: BaseException) -> bool:
