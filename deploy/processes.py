@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import hmac
 import os
 import random
 import re
@@ -24,6 +25,8 @@ HOST = "127.0.0.1"
 START_SECONDS = 180
 STOP_SECONDS = 30
 GATEWAY = Path(__file__).parent / "gateway"
+ROLES = Path(__file__).parent / "roles.sql"
+SERVICES = ("sampler", "helper", "collector")
 
 _PR_SET_PDEATHSIG = 1
 _taken: set[int] = set()
@@ -157,8 +160,23 @@ class Postgres(Process):
     stop_signal = signal.SIGINT
     refuses_root = True
 
-    def url(self) -> str:
-        return f"postgresql://kgaudit:{self.secret()}@{HOST}:{self.port}/postgres"
+    def url(self, service: str | None = None) -> str:
+        """For the database's owner, or for one service's role."""
+        login = f"kgaudit_{service}:{self._password(service)}" if service else f"kgaudit:{self.secret()}"
+        return f"postgresql://{login}@{HOST}:{self.port}/postgres"
+
+    async def grant_roles(self, owner_url: str) -> None:
+        """On a database that has been migrated."""
+        connection = await asyncpg.connect(owner_url)
+        try:
+            await connection.execute(await asyncio.to_thread(ROLES.read_text))
+            for service in SERVICES:
+                await connection.execute(f"ALTER ROLE kgaudit_{service} PASSWORD '{self._password(service)}'")
+        finally:
+            await connection.close()
+
+    def _password(self, service: str) -> str:
+        return hmac.new(self.secret().encode(), service.encode(), "sha256").hexdigest()
 
     def command(self) -> Sequence[object]:
         settings = ["-c", "unix_socket_directories=", "-c", "max_connections=200"]

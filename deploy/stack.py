@@ -7,7 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from .processes import Gateway, Nats, Postgres, Process, Service
+from kgaudit.common.db.database import Database
+from kgaudit.migrations import migrate
+
+from .processes import SERVICES, Gateway, Nats, Postgres, Process, Service
 
 
 class Stack:
@@ -20,9 +23,10 @@ class Stack:
             "KGAUDIT_DATABASE_URL": self.postgres.url(),
             "KGAUDIT_BUS_URL": self.nats.url,
         }
+        """The owner's, as for a backup. Each service connects under a role of its own."""
         self.services = [
-            Service(folder / f"{name}-{number}", name, self.settings)
-            for name in ("sampler", "helper", "collector")
+            Service(folder / f"{name}-{number}", name, self.settings | {"KGAUDIT_DATABASE_URL": self.postgres.url(name)})
+            for name in SERVICES
             for number in range(1, replicas + 1)
         ]
         self.gateway = Gateway(folder / "gateway", self.services, port)
@@ -38,8 +42,9 @@ class Stack:
         try:
             await self.nats.start()
             await self.postgres.start()
+            await self._migrate()
             for service in self.services:
-                service.launch()  # together, on a database that none has migrated
+                service.launch()
             for service in self.services:
                 await service.ready()
             await self.gateway.start()
@@ -47,6 +52,14 @@ class Stack:
             await self.__aexit__()
             raise
         return self
+
+    async def _migrate(self) -> None:
+        database = Database(self.postgres.url(), patience=None)
+        try:
+            await migrate(database)
+        finally:
+            await database.close()
+        await self.postgres.grant_roles(self.postgres.url())
 
     async def __aexit__(self, *_: object) -> None:
         await asyncio.gather(*(service.stop() for service in self.services))

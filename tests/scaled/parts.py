@@ -12,6 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from websockets.asyncio.client import connect
 
 from kgaudit.common.ids import new_id
+from kgaudit.common.messaging.tables import OUTBOXES
 
 
 async def new_database(postgres):
@@ -21,6 +22,10 @@ async def new_database(postgres):
     await connection.execute(f"CREATE SCHEMA {name}")
     await connection.close()
     return f"{postgres.url()}?search_path={name}"
+
+
+async def unacknowledged(database):
+    return [row for table in OUTBOXES.values() for row in await database.fetch(table.select())]
 
 
 async def eventually(holds, seconds=90):

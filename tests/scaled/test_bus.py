@@ -1,7 +1,9 @@
 """One contract for both buses, and then what only NATS can go through."""
 
+import random
 import shutil
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -40,26 +42,45 @@ async def is_down(bus):
     return not await is_up(bus)
 
 
-async def test_a_queue_keeps_its_news_in_order_until_a_consumer_appears(join, bus_url):
-    sender, queue, heard = await join(bus_url), new_id(), []
-    for number in range(50):
-        await sender.publish(queue, b"%d" % number)
+async def test_a_queue_reaches_each_of_its_consumers_in_order_from_when_they_began(join, bus_url):
+    sender, queue, ears = await join(bus_url), new_id(), ([], [])
+    await sender.publish(queue, b"from before a restore")
+    await sender.check()
+    for ear in ears:
+        await (consumer := await join(bus_url)).consume(queue, ear.append)
+        await eventually(partial(is_up, consumer))
     await sender.publish(new_id(), b"for another queue")
-    await (await join(bus_url)).consume(queue, heard.append)
-    await eventually(lambda: len(heard) >= 50)
-    assert heard == [b"%d" % number for number in range(50)]
+    sent = [b"%d" % number for number in range(50)]
+    for payload in sent:
+        await sender.publish(queue, payload)
+    await eventually(lambda: all(len(ear) >= 50 for ear in ears))
+    assert ears == (sent, sent)
 
 
-async def test_each_piece_of_news_reaches_one_consumer(join, bus_url):
-    queue, heard = new_id(), []
-    for _ in range(2):
-        await (await join(bus_url)).consume(queue, heard.append)
-    sender = await join(bus_url)
-    sent = [b"%03d" % number for number in range(200)]
-    for news in sent:
-        await sender.publish(queue, news)
-    await eventually(lambda: set(heard) == set(sent))
-    assert sorted(heard) == sent
+async def test_a_payload_may_be_larger_than_nats_allows(join, bus_url):
+    sender, receiver, name, heard = await join(bus_url), await join(bus_url), new_id(), []
+    large = random.Random(0).randbytes(3_500_000)
+
+    async def reply(_):
+        return large
+
+    await receiver.consume(name, heard.append)
+    await receiver.respond(name, reply)
+    await sender.publish(name, large)
+    assert await eventually(lambda: heard) == [large]
+    assert await sender.request(name, b"") == large
+
+
+async def test_a_request_that_no_one_can_answer_says_so(join, bus_url):
+    async def fail(_):
+        raise Unavailable
+
+    bus = await join(bus_url)
+    with pytest.raises(Unavailable, match="The helper is not answering"):
+        await bus.request(f"helper.{new_id()}", b"")
+    await bus.respond(subject := new_id(), fail)
+    with pytest.raises(Unavailable):
+        await bus.request(subject, b"")
 
 
 async def test_a_broadcast_reaches_all_who_listen_now(join, bus_url):
@@ -82,21 +103,9 @@ def test_a_bad_address_is_refused_without_being_shown(url):
 
 
 @pytest.mark.scaled
-async def test_a_durable_consumer_goes_on_where_the_last_one_left_off(join, nats):
-    sender, first, queue, heard = await join(nats.url), await join(nats.url), new_id(), []
-    await first.consume(queue, heard.append)
-    await sender.publish(queue, b"before")
-    await eventually(lambda: heard)
-    await first.close()
-    await eventually(lambda: is_unbound(sender, queue))
-    await sender.publish(queue, b"between")
-    await (await join(nats.url)).consume(queue, heard.append)
-    await eventually(lambda: len(heard) >= 2)
-    assert heard == [b"before", b"between"]
-
-
-async def is_unbound(bus, queue):
-    return not (await bus._client.jetstream().consumer_info("kgaudit", queue)).push_bound
+async def test_a_password_is_percent_decoded(join, nats):
+    encoded = "".join(f"%{ord(character):02X}" for character in nats.secret())
+    assert await is_up(await join(nats.url.replace(nats.secret(), encoded)))
 
 
 @pytest.mark.scaled
@@ -127,6 +136,7 @@ async def test_a_service_can_start_before_the_server(join, nats):
     await bus.consume(queue, heard.append)
     assert await is_down(bus)
     await nats.start()
+    await eventually(lambda: is_up(bus))
     await (await join(nats.url)).publish(queue, b"news")
     assert await eventually(lambda: heard) == [b"news"]
 

@@ -6,23 +6,27 @@ import threading
 from dataclasses import replace
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, text
 
-from kgaudit.collector.service import events
+from kgaudit import migrations
 from kgaudit.common import journal
+from kgaudit.common.db.database import Database, metadata
 from kgaudit.common.db.engines import Outage
 from kgaudit.common.db.pool import Link
 from kgaudit.common.journal import Journal
-from kgaudit.common.messaging import inbox, outbox
+from kgaudit.common.messaging import dead_letters, inbox, outbox
 from kgaudit.common.messaging.bus import LocalBus
 from kgaudit.common.messaging.inbox import Inbox
+from kgaudit.common.messaging.tables import DEAD_LETTERS, OUTBOXES
 from kgaudit.common.runtime import Runtime
 from kgaudit.common.settings import Settings
+from kgaudit.domain.effort import Effort
 from kgaudit.domain.errors import NotFound, Unavailable
-from kgaudit.domain.messages import MESSAGES, AuditChanged, AuditCreated, AuditDeleted, Controls
+from kgaudit.domain.messages import MESSAGES, AnswersWithdrawn, AuditChanged, AuditCreated, AuditDeleted, Controls
 from kgaudit.domain.plans import AuditSpec, Population, make_plan
 from kgaudit.domain.review import ReviewPolicy
-from tests.scaled.parts import eventually, new_database
+from kgaudit.server import app  # noqa: F401  # defines every service's tables
+from tests.scaled.parts import eventually, new_database, unacknowledged
 
 AUDIT = "0123456789abcdef"
 CONTROLS = Controls(make_plan(AuditSpec(seed=1), Population(10, 0, 0, 0, False)), "created", "", 300)
@@ -36,17 +40,19 @@ def renamed(name):
 
 
 class Replica:
-    """A collector whose state is the list of the audit's names. It chokes on those in `poison`."""
+    """One service, whose state is the list of the names in its events. It chokes on those in `poison`."""
 
-    def __init__(self, database):
-        self.database, self.poison = database, set()
-        self.runtime = Runtime(Settings(), database, LocalBus())
-        self.journal = Journal(self.runtime, events, MESSAGES, lambda created: Names(created, self.poison))
-        self.inbox = Inbox(self.runtime, "collector", self.journal)
+    def __init__(self, database, service="sampler", bus=None):
+        self.database, self.service, self.poison = database, service, set()
+        self.runtime = Runtime(Settings(), database, bus or LocalBus())
+        self.events = metadata.tables[f"{service}_events"]
+        self.journal = Journal(self.runtime, self.events, MESSAGES, lambda created: Names(created, self.poison))
+        self.inbox = Inbox(self.runtime, service, self.journal)
 
     async def post(self, *messages):
-        async with self.database.session("sender") as session:
-            outbox.post(session, AUDIT, messages)
+        async with self.journal.turn(AUDIT) as turn:
+            for message in messages:
+                turn.send(message)
 
     async def begin(self):
         async with self.journal.turn(AUDIT) as turn:
@@ -61,13 +67,22 @@ class Replica:
         async with self.journal.turn(AUDIT) as turn:
             return list(turn.state)
 
-    async def letters(self):
-        ours = outbox.outbox.c.recipient == "collector"
-        return await self.database.fetch(select(outbox.outbox).where(ours).order_by("id"))
+    async def sent(self):
+        table = OUTBOXES[self.service]
+        return await self.database.fetch(select(table).where(table.c.recipient == "collector").order_by("sequence"))
 
-    async def read_all(self):
-        while await outbox.oldest(self.database, "collector", AUDIT):
-            await self.inbox.read(AUDIT)
+    async def dead(self):
+        return await self.database.fetch(select(DEAD_LETTERS[self.service]).order_by("id"))
+
+    async def has(self, count):
+        """Wait for that many events, without asking for mail."""
+
+        async def arrived():
+            async with self.journal.turn(AUDIT) as turn:
+                return turn.version >= count
+
+        await eventually(arrived)
+        return await self.names()
 
 
 class Names(list):
@@ -76,14 +91,66 @@ class Names(list):
         self.apply(created)
 
     def apply(self, event):
-        self.append(event.controls.name)
-        if event.controls.name in self.poison:
+        self.append(event.annotator if isinstance(event, AnswersWithdrawn) else event.controls.name)
+        if self[-1] in self.poison:
             raise ValueError("choked")
+
+
+class FaultyBus(LocalBus):
+    """Keeps what is published until told to deliver it. While `down`, it refuses everything."""
+
+    def __init__(self):
+        super().__init__()
+        self.down, self.holding, self.held = False, False, []
+
+    async def publish(self, queue, payload):
+        self._check()
+        if self.holding:
+            self.held.append((queue, payload))
+        else:
+            await super().publish(queue, payload)
+
+    async def broadcast(self, topic, payload):
+        self._check()
+        await super().broadcast(topic, payload)
+
+    async def request(self, subject, payload):
+        self._check()
+        return await super().request(subject, payload)
+
+    def _check(self):
+        if self.down:
+            raise Unavailable
+
+
+def withdrawn(name):
+    return AnswersWithdrawn(annotator=name, tasks=(), effort=Effort())
+
+
+@pytest.fixture
+async def start():
+    """Starts a replica on the test's one bus."""
+    bus, started = FaultyBus(), []
+
+    async def start(database, service):
+        started.append(Replica(database, service, bus))
+        await started[-1].inbox.start()
+        return started[-1]
+
+    yield start
+    for replica in started:
+        await replica.runtime.background.close()
+
+
+@pytest.fixture
+async def services(database, start):
+    return [await start(database, service) for service in ("sampler", "helper", "collector")]
 
 
 @pytest.fixture(autouse=True)
 def no_pause_between_attempts(monkeypatch):
     monkeypatch.setattr(inbox, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(outbox, "SWEEP_SECONDS", 0.05)
 
 
 @pytest.fixture
@@ -102,7 +169,7 @@ async def test_a_turn_that_raises_leaves_no_event_no_message_and_no_trace_in_the
     replica.poison.add("bad")
     with pytest.raises(ValueError, match="choked"):
         await replica.rename("bad")
-    assert (await replica.names(), await replica.letters()) == (["created"], [])
+    assert (await replica.names(), await replica.sent()) == (["created"], [])
 
 
 async def test_turns_cancelled_at_any_moment_are_stored_whole_or_not_at_all(replica):
@@ -120,7 +187,7 @@ async def test_turns_cancelled_at_any_moment_are_stored_whole_or_not_at_all(repl
     assert names == await Replica(replica.database).names()
     assert acknowledged <= set(names)
     assert len(acknowledged) < 120
-    assert [MESSAGES.validate_json(letter.body).controls.name for letter in await replica.letters()] == names[1:]
+    assert [MESSAGES.validate_json(letter.body).controls.name for letter in await replica.sent()] == names[1:]
 
 
 async def test_a_thread_that_outlives_its_cancelled_turn_cannot_touch_the_cache(replica):
@@ -141,9 +208,12 @@ async def test_a_thread_that_outlives_its_cancelled_turn_cannot_touch_the_cache(
 
 
 @pytest.mark.parametrize("landed", [True, False])
-async def test_mail_takes_effect_once_when_the_reply_to_a_commit_is_lost(replica, monkeypatch, landed):
-    await replica.begin()
-    await replica.post(renamed("once"))
+async def test_mail_takes_effect_once_when_the_reply_to_a_commit_is_lost(database, monkeypatch, landed):
+    sampler = Replica(database)
+    collector = await Replica(database, "collector", sampler.runtime.bus).begin()
+    await sampler.journal.outbox.start()
+    await sampler.runtime.background.close()
+    await sampler.post(renamed("once"))
     command = Link.command
 
     async def cut_off(link, sql):
@@ -155,75 +225,144 @@ async def test_mail_takes_effect_once_when_the_reply_to_a_commit_is_lost(replica
     with monkeypatch.context() as patch:
         patch.setattr(Link, "command", cut_off)
         with pytest.raises(Unavailable):
-            await replica.inbox.read(AUDIT)
-    assert await replica.names() == ["created", "once"][: 1 + landed]
-    await replica.inbox.read(AUDIT)
-    assert (await replica.names(), await replica.letters()) == (["created", "once"], [])
+            await collector.inbox.read(AUDIT)
+    assert await collector.names() == ["created", "once"][: 1 + landed]
+    await collector.inbox.read(AUDIT)
+    assert await collector.names() == ["created", "once"]
+    await collector.runtime.background.close()
 
 
-async def test_mail_is_found_when_the_bus_never_mentions_it(replica):
-    await replica.post(CREATED, *map(renamed, range(outbox.BATCH + 10)))
-    await replica.inbox.start()
-
-    async def all_read():
-        return not await replica.letters()
-
-    await eventually(all_read)
-    await replica.runtime.background.close()
-    await replica.runtime.bus.close()
-    assert await replica.names() == ["created", *map(str, range(outbox.BATCH + 10))]
-
-
-async def test_an_unreadable_message_is_set_aside_and_the_rest_go_ahead(replica):
-    await replica.post(CREATED, renamed("spoilt"), renamed("after"))
-    await replica.database.write(outbox.outbox.update().where(outbox.outbox.c.body.contains("spoilt")).values(body="{"))
-    await replica.read_all()
-    (letter,) = await replica.letters()
-    assert (letter.attempts, "Invalid JSON" in letter.error) == (outbox.MAX_ATTEMPTS, True)
-    assert await replica.names() == ["created", "after"]
-
-
-async def test_attempts_are_spaced_out_however_often_the_mail_is_read(replica, monkeypatch):
-    monkeypatch.setattr(inbox, "RETRY_SECONDS", 3600)
-    replica.poison.add("bad")
-    await replica.post(CREATED, renamed("bad"))
-    for _ in range(10):
-        await replica.inbox.read(AUDIT)
-    assert [letter.attempts for letter in await replica.letters()] == [1]
-
-
-async def test_mail_behind_a_beginning_that_was_set_aside_is_kept_and_retried_in_order(replica):
-    replica.poison.add("created")
-    await replica.post(CREATED, renamed(1), renamed(2))
-    await replica.read_all()
-    letters = await replica.letters()
-    assert len(letters) == 3
-    replica.poison.clear()
-    assert await outbox.retry(replica.database, letters[-1].id)
-    await replica.read_all()
-    assert (await replica.names(), await replica.letters()) == (["created", "1", "2"], [])
-
-
-async def test_a_dead_letter_cannot_come_back_to_undo_later_news(replica):
-    replica.poison.add("old")
-    await replica.post(CREATED, renamed("old"))
-    await replica.read_all()
-    (letter,) = await replica.letters()
-    await replica.post(renamed("new"))
-    await replica.read_all()
-    assert not await outbox.retry(replica.database, letter.id)
-    assert await replica.names() == ["created", "new"]
-
-
-async def test_deleting_an_audit_deletes_its_dead_letters_and_late_mail(replica):
-    replica.poison.add("bad")
-    await replica.post(CREATED, renamed("bad"))
-    await replica.read_all()
-    await replica.post(AuditDeleted(), renamed("late"))
-    await replica.read_all()
-    assert await replica.letters() == []
+async def test_nothing_arrives_but_by_the_bus_and_everything_does_once_it_is_back(services, database):
+    sampler, _, collector = services
+    sampler.runtime.bus.down = True
+    await sampler.post(CREATED, *map(renamed, range(outbox.BATCH + 10)))
+    with pytest.raises(Unavailable):
+        async with collector.inbox.turn(AUDIT):
+            pass
     with pytest.raises(NotFound):
-        await replica.names()
+        await collector.names()
+    sampler.runtime.bus.down = False
+    assert await collector.has(outbox.BATCH + 11) == ["created", *map(str, range(outbox.BATCH + 10))]
+    await all_acknowledged(database)
+
+
+async def all_acknowledged(database):
+    async def empty():
+        return not await unacknowledged(database)
+
+    await eventually(empty)
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_effects_follow_their_causes_however_the_bus_shuffles_repeats_and_loses(services, seed):
+    sampler, helper, collector = services
+    bus, dice = sampler.runtime.bus, random.Random(seed)
+    bus.holding = True
+    await sampler.post(CREATED)
+    for number in range(10):
+        await sampler.post(renamed(f"cause {number}"))
+        await helper.inbox.read(AUDIT)
+        await helper.post(withdrawn(f"effect {number}"))
+    bus.holding = False
+    for queue, payload in dice.choices(bus.held, k=3 * len(bus.held)):
+        await bus.publish(queue, payload)
+        await collector.inbox.deliver(AUDIT)
+    await collector.inbox.read(AUDIT)
+    names = await collector.names()
+    for kind in ("cause", "effect"):
+        assert [name for name in names if kind in name] == [f"{kind} {number}" for number in range(10)]
+    assert all(names.index(f"cause {number}") < names.index(f"effect {number}") for number in range(10))
+
+
+async def test_a_repeat_cannot_bring_a_deleted_audit_back(services):
+    sampler, _, collector = services
+    (bus := sampler.runtime.bus).holding = True
+    await sampler.post(CREATED)
+    await sampler.post(AuditDeleted())
+    await collector.inbox.read(AUDIT)
+    bus.holding = False
+    await bus.publish(*next(each for each in bus.held if each[0] == "collector"))
+    await collector.inbox.deliver(AUDIT)
+    with pytest.raises(NotFound):
+        await collector.names()
+
+
+async def test_an_unreadable_message_is_set_aside_and_the_rest_go_ahead(services, database):
+    sampler, _, collector = services
+    sampler.runtime.bus.down = True
+    await sampler.post(CREATED, renamed("spoilt"), renamed("after"))
+    table = OUTBOXES["sampler"]
+    await database.write(table.update().where(table.c.body.contains("spoilt")).values(body="{"))
+    sampler.runtime.bus.down = False
+    await collector.inbox.read(AUDIT)
+    (letter,) = await collector.dead()
+    assert "Invalid JSON" in letter.error
+    assert await collector.names() == ["created", "after"]
+
+
+async def test_attempts_are_spaced_out_however_often_the_mail_is_read(services, monkeypatch, caplog):
+    monkeypatch.setattr(inbox, "RETRY_SECONDS", 3600)
+    sampler, _, collector = services
+    collector.poison.add("bad")
+    sampler.runtime.bus.holding = True
+    await sampler.post(CREATED, renamed("bad"))
+    for _ in range(10):
+        await collector.inbox.read(AUDIT)
+    assert (caplog.text.count("could not handle"), await collector.dead()) == (1, [])
+
+
+async def test_mail_behind_a_beginning_that_was_set_aside_is_kept_and_retried_in_order(services):
+    sampler, _, collector = services
+    collector.poison.add("created")
+    await sampler.post(CREATED, renamed(1), renamed(2))
+    await collector.inbox.read(AUDIT)
+    await dead_letters.retry(sampler.runtime.bus, AUDIT)
+    assert len(await dead_letters.gather(sampler.runtime.bus)) == 3
+    collector.poison.clear()
+    await dead_letters.retry(sampler.runtime.bus, AUDIT)
+    assert (await collector.names(), await collector.dead()) == (["created", "1", "2"], [])
+
+
+async def test_a_dead_letter_cannot_come_back_to_undo_later_news(services):
+    sampler, _, collector = services
+    collector.poison.add("old")
+    await sampler.post(CREATED, renamed("old"))
+    await collector.inbox.read(AUDIT)
+    assert await collector.dead()
+    await sampler.post(renamed("new"))
+    await collector.inbox.read(AUDIT)
+    assert (await collector.names(), await collector.dead()) == (["created", "new"], [])
+
+
+async def test_deleting_an_audit_deletes_its_dead_letters_and_late_mail(services, database):
+    sampler, _, collector = services
+    collector.poison.add("bad")
+    await sampler.post(CREATED, renamed("bad"))
+    await collector.inbox.read(AUDIT)
+    await sampler.post(AuditDeleted(), renamed("late"))
+    await all_acknowledged(database)
+    assert await collector.dead() == []
+    with pytest.raises(NotFound):
+        await collector.names()
+
+
+async def test_mail_in_the_shared_outbox_of_schema_2_arrives_in_its_order(database_url, connect, start):
+    old = Database(database_url)
+    mail = [CREATED, withdrawn("first"), renamed("second"), withdrawn("third"), withdrawn("dead")]
+    async with old.transaction() as connection:
+        await connection.run_sync(migrations.upgrade, "2")
+        for message in mail:
+            row = {"topic": message.topic, "body": message.model_dump_json(), "attempts": 5 * (message is mail[-1])}
+            columns = "recipient, audit_id, created_at, topic, body, attempts"
+            insert = f"INSERT INTO outbox ({columns}) VALUES ('collector', '{AUDIT}', 0, :topic, :body, :attempts)"
+            await connection.execute(text(insert), row)
+    await old.close()
+    database = await connect(database_url)
+    sampler, helper, collector = [await start(database, name) for name in ("sampler", "helper", "collector")]
+    await helper.post(withdrawn("new"))
+    assert await collector.has(5) == ["created", "first", "second", "third", "new"]
+    await dead_letters.retry(sampler.runtime.bus, AUDIT)
+    assert (await collector.names())[-1] == "dead"
 
 
 async def test_an_idle_audit_leaves_memory_and_comes_back_the_same(replica, monkeypatch):
@@ -249,11 +388,19 @@ async def test_replicas_take_turns_and_each_sees_all_that_the_other_did(pair):
 
 
 @pytest.mark.scaled
-async def test_replicas_that_race_for_mail_read_each_message_once(pair):
+async def test_replicas_that_race_for_mail_read_each_message_once_and_one_goes_on_alone(postgres, connect, start):
+    url = await new_database(postgres)
+    sampler, *pair = [await start(await connect(url), name) for name in ("sampler", "collector", "collector")]
+    await sampler.post(CREATED)
     for number in range(30):
-        await pair[0].post(renamed(number))
+        await sampler.post(renamed(number))
         await asyncio.gather(*(replica.inbox.read(AUDIT) for replica in pair))
-    assert await pair[1].names() == ["created", *map(str, range(30))]
+    await sampler.post(renamed(30))
+    await pair[0].inbox.read(AUDIT)
+    await pair[0].runtime.background.close()
+    pair[0].runtime.background.spawn = lambda work: work.close()
+    await sampler.post(renamed(31))
+    assert await pair[1].has(33) == ["created", *map(str, range(32))]
 
 
 @pytest.mark.scaled
@@ -262,10 +409,8 @@ async def test_a_cache_from_before_a_restore_is_not_believed(pair, since):
     stale, other = pair
     for name in ("kept", "undone 1", "undone 2"):
         await stale.rename(name)
-    await other.database.write(events.delete().where(events.c.number >= 2))
+    await other.database.write(other.events.delete().where(other.events.c.number >= 2))
     for number in range(since):
         await other.rename(number)
-    await other.database.write(outbox.outbox.delete())
-    await other.post(renamed("mail"))
-    await stale.inbox.read(AUDIT)
-    assert await stale.names() == ["created", "kept", *map(str, range(since)), "mail"]
+    await stale.rename("later")
+    assert await stale.names() == ["created", "kept", *map(str, range(since)), "later"]

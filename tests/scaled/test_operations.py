@@ -8,6 +8,7 @@ import signal
 import socket
 import weakref
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 import pytest
 from websockets.exceptions import ConnectionClosed
@@ -19,12 +20,12 @@ from kgaudit.common import journal
 from kgaudit.common.db.database import Database
 from kgaudit.common.logs import JsonLines, about_audit
 from kgaudit.common.messaging import inbox
-from kgaudit.common.messaging.outbox import outbox
+from kgaudit.common.messaging.tables import OUTBOXES
 from kgaudit.common.settings import Settings
 from kgaudit.domain.errors import UserError
 from kgaudit.server.running import running
 from tests.harness import ADMIN, Api, Oracle, all_correct, plain_graph, serving
-from tests.scaled.parts import eventually, frozen, metric, new_database, watch
+from tests.scaled.parts import eventually, frozen, metric, new_database, unacknowledged, watch
 
 
 def chained_graph():
@@ -54,7 +55,7 @@ async def test_an_audit_runs_on_any_database_with_any_bus(database_url, bus_url,
         assert "kgaudit_webhook_failures_total" in (await api.get("/metrics")).text
 
         async def outbox_is_empty():
-            return not await api.app.state.runtime.database.fetch(outbox.select())
+            return not await unacknowledged(api.app.state.runtime.database)
 
         await eventually(outbox_is_empty)
 
@@ -145,10 +146,10 @@ async def test_sigterm_finishes_the_request_in_hand_and_the_log_has_ids_but_no_s
         async with Api(server.url) as api:
             audit = await api.audit((await api.upload(plain_graph(50)))["id"])
             token = await api.invite(audit, "ann")
-            letter = {"recipient": "sampler", "audit_id": audit, "topic": "spoilt", "body": "{", "created_at": 0}
-            await database.write(outbox.insert(), letter)
+            letter = {"audit_id": "f" * 16, "recipient": "sampler", "sequence": 1, "clock": '{"helper>sampler": 1}'}
+            await database.write(OUTBOXES["helper"].insert(), letter | {"topic": "spoilt", "body": "{", "created_at": 0})
             await eventually(server.errors)
-            assert await metric(api, "kgaudit_outbox_lag_seconds", service="sampler") > 0
+            assert await metric(api, "kgaudit_outbox_lag_seconds", service="helper") > 0
             task = await api.task(audit, token=token)
             async with watch(api, audit) as watcher:
                 reader, writer = await asyncio.open_connection(HOST, server.port)
@@ -173,9 +174,9 @@ async def test_sigterm_finishes_the_request_in_hand_and_the_log_has_ids_but_no_s
         assert (await api.estimate(audit))["answers"] == 1
     text = server.log.read_text()
     lines = [json.loads(line) for line in text.splitlines() if not line.startswith("kgaudit is serving")]
-    assert {line["audit_id"] for line in lines if line["level"] == "error"} == {audit}
+    assert {line["audit_id"] for line in lines if line["level"] == "error"} == {letter["audit_id"]}
     assert {line["audit_id"] for line in lines if line["message"] == "sent answer.stored"} == {audit}
-    assert not any(secret in text for secret in (ADMIN, token, database.url.password or ADMIN))
+    assert not any(secret in text for secret in (ADMIN, token, urlsplit(database_url).password or ADMIN))
 
 
 @pytest.mark.scaled

@@ -6,21 +6,21 @@ import shutil
 from collections import Counter
 from contextlib import suppress
 
+import asyncpg
 import httpx
 import pytest
 from websockets.exceptions import WebSocketException
 
 from deploy.stack import Stack, scratch_folder
 from kgaudit.collector.reporting.export import Export
-from kgaudit.common.db.database import Database
-from kgaudit.common.messaging.outbox import outbox
+from kgaudit.common.db.database import Database, metadata, owner
 from kgaudit.common.settings import Settings
 from kgaudit.domain.draws import Draw
 from kgaudit.domain.messages import Answer
 from kgaudit.server.app import PARTS, create_app
 from kgaudit.verification import agree, recompute
 from tests.harness import ADMIN, Api, Oracle, all_correct, folder_files, plain_graph
-from tests.scaled.parts import eventually, watch
+from tests.scaled.parts import eventually, unacknowledged, watch
 
 pytestmark = pytest.mark.scaled
 
@@ -68,6 +68,34 @@ async def test_the_gateway_takes_every_route_to_its_service(stack):
         for size in (1_500_000, 3_000_000):
             refusal = await api.post("/v1/tasks/next", content=b" " * size)
             assert (refusal.status_code, refusal.json()["status"]) == (413, 413)
+
+
+@pytest.mark.parametrize("name", PARTS)
+async def test_a_service_can_use_its_own_tables_and_of_the_others_only_read_tokens(stack, name):
+    (url,) = {service.environment["KGAUDIT_DATABASE_URL"] for service in stack.replicas(name)}
+    connection = await asyncpg.connect(url)
+    for table in metadata.tables:
+        assert owner(table) in PARTS
+        for right in ("SELECT", "INSERT", "UPDATE", "DELETE"):
+            allowed = owner(table) == name or (table, right) == ("tokens", "SELECT")
+            assert await connection.fetchval("SELECT has_table_privilege($1, $2)", table, right) == allowed, table
+    await connection.close()
+
+
+async def test_a_panel_worker_gets_a_token_that_works_at_once(gateway):
+    audit = await gateway.audit((await gateway.upload(plain_graph(50)))["id"])
+    panel = await gateway.call("POST", "/v1/panels", {"audit_id": audit, "completion_url": "https://panel.example/"})
+    worker = await gateway.call("POST", f"/v1/panels/{panel['code']}/workers", {"query": {"PROLIFIC_PID": "w"}})
+    assert await gateway.task(audit, worker["annotator"], worker["token"])
+    await gateway.call("DELETE", f"/v1/audits/{audit}")
+    assert (await gateway.get(f"/v1/estimates/{audit}")).status_code == 404
+
+
+async def test_an_estimate_counts_every_answer_acknowledged_before_it(gateway):
+    audit = await gateway.audit((await gateway.upload(plain_graph(500)))["id"])
+    for number in range(1, 11):
+        await gateway.work(audit, all_correct, most=1)
+        assert (await gateway.estimate(audit))["answers"] == number
 
 
 async def test_any_helper_takes_any_answer_and_any_collector_serves_any_watcher(stack, gateway):
@@ -146,8 +174,9 @@ async def test_no_answer_is_lost_or_counted_twice_while_everything_is_killed_in_
             await second.kill()
             await asyncio.gather(first.start(), second.start())
         await progress(30, 10)
+        await progress(0, 35)
         await stack.nats.kill()
-        await progress(30, 35)  # work goes on without the bus, which then comes back empty
+        await progress(30, 1)  # answers are stored without the bus, which then comes back empty
         shutil.rmtree(stack.nats.folder / "data")
         await stack.nats.start()
         for _ in range(2):
@@ -174,7 +203,7 @@ async def test_no_answer_is_lost_or_counted_twice_while_everything_is_killed_in_
     database = Database(stack.postgres.url())
 
     async def all_mail_is_read():
-        return not await database.fetch(outbox.select())
+        return not await unacknowledged(database)
 
     await eventually(all_mail_is_read)
     await database.close()
