@@ -1,12 +1,14 @@
 """200 annotators over 20 audits, and 1,000 WebSocket watchers, against the embedded and the scaled set-up.
 
-The graph is generated, with rules, mentions and sources, and the audits use the default design. Each annotator has a
-token of their own. The last line is for the scaled set-up.
+The graph is generated so that the search has work: rules join the triples of each subject. The audits use the default
+design. Half of the annotators are trusted, and half are a crowd whose answers need votes. The last line is for the
+scaled set-up. `--only scaled --seconds 20` takes about a minute.
 """
 
 import asyncio
 import gc
 import json
+import random
 import resource
 import time
 from collections import Counter
@@ -24,11 +26,10 @@ import uvloop
 from benchmarks.workforce import ANNOTATORS, Window, Workforce
 from deploy.processes import Process, Service
 from deploy.stack import Stack, scratch_folder
-from kgaudit.simulator.generation import generate
 from tests.harness import ADMIN, Api, Oracle, folder_files
 
 AUDITS = 20
-TRIPLES = 100_000
+SUBJECTS, TRIPLES_EACH = 8_000, 12
 WARM_UP_SECONDS = 10
 FLAT_OUT_SECONDS = 10
 ENDLESS_MARGIN = 0.005
@@ -53,11 +54,29 @@ def main(
         if graph:
             (folder / "graph").symlink_to(graph.resolve())
         else:
-            generate(folder / "graph", TRIPLES)
+            _write_graph(folder / "graph")
         for set_up in [only] if only else [SetUp.SCALED] if memory else list(SetUp):
             print(f"{set_up}:", flush=True)
             result = uvloop.run(_soak(folder, set_up, rate) if memory else _time(folder, set_up, rate, seconds))
     print(json.dumps(result))
+
+
+def _write_graph(folder: Path) -> None:
+    """Each subject has a source, and a tree of triples in which each implies its parent. About 70% are right."""
+    dice, triples, gold, sources = random.Random(0), ["id\tsubject\tpredicate\tobject\tsource"], ["id\tlabel"], []
+    for subject in range(SUBJECTS):
+        right: list[bool] = []
+        for kind in range(TRIPLES_EACH):
+            right.append((kind == 0 or right[(kind - 1) // 2]) and dice.random() < 0.89)
+            triples.append(f"t{subject}.{kind}\ts{subject}\tp{kind}\to{subject}\td{subject}")
+            gold.append(f"t{subject}.{kind}\t{right[-1]:d}")
+        text = " ".join(f"It is said that s{subject} p{kind} o{subject}." for kind in range(TRIPLES_EACH))
+        sources.append(json.dumps({"id": f"d{subject}", "text": text}))
+    rules = [f"certain: p{kind}(X, Y) -> p{(kind - 1) // 2}(X, Y)" for kind in range(1, TRIPLES_EACH)]
+    folder.mkdir()
+    files = {"triples.tsv": triples, "gold_triples.tsv": gold, "sources.jsonl": sources, "rules.txt": rules}
+    for name, lines in files.items():
+        (folder / name).write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
 async def _time(folder: Path, set_up: SetUp, rate: float, seconds: float) -> dict[str, float]:
@@ -71,8 +90,9 @@ async def _time(folder: Path, set_up: SetUp, rate: float, seconds: float) -> dic
     print(f"  answer to next task: {_spread(steady.waits)}")
     print(f"  answer to watcher: {_spread(steady.delays)}")
     print(f"  processor ms for each answer: {1000 * spent.total() / steady.answers:.1f} ({shares})")
+    print(f"  {force.ruled_draws:,} of {force.draws:,} draws had a rule instance")
     print(f"  saturates at {most:.0f} answers/s")
-    return _result(force, achieved, steady.waits)
+    return _result(force, achieved, steady)
 
 
 async def _soak(folder: Path, set_up: SetUp, rate: float) -> dict[str, float]:
@@ -138,10 +158,16 @@ async def _measure(force: Workforce, gap: float, seconds: float) -> tuple[Window
     return window, window.answers / (time.monotonic() - began)
 
 
-def _result(force: Workforce, achieved: float, waits: list[float]) -> dict[str, float]:
+def _result(force: Workforce, achieved: float, steady: Window) -> dict[str, float]:
     _report_faults(force)
-    p99 = 1000 * float(np.quantile(waits, 0.99))
-    return {"answers_per_s": round(achieved, 1), "p99_ms": round(p99, 1), "lost": force.lost}
+    return {
+        "answers_per_s": round(achieved, 1),
+        "p99_ms": round(1000 * float(np.quantile(steady.waits, 0.99)), 1),
+        "watcher_p50_ms": round(1000 * float(np.median(steady.delays)), 1),
+        "lost": force.lost,
+        "miscounted": force.miscounted,
+        "rollouts": force.rollouts,
+    }
 
 
 def _report_faults(force: Workforce) -> None:

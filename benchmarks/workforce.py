@@ -50,6 +50,9 @@ class Workforce:
     """Acknowledged answers that the audit's log lacks."""
     miscounted: int = 0
     """By how many answers the estimates, or the last that a watcher saw of them, are out."""
+    rollouts: int = 0
+    draws: int = 0
+    ruled_draws: int = 0
 
     async def team(self, seed: int) -> None:
         while self.working:
@@ -68,7 +71,7 @@ class _Audit:
 
     async def run(self) -> None:
         force, names = self._force, [f"a{number}" for number in range(ANNOTATORS)]
-        tokens = {name: await force.api.invite(self._id, name, trusted=True) for name in names}
+        tokens = {name: await force.api.invite(self._id, name, trusted=n % 2 == 0) for n, name in enumerate(names)}
         async with asyncio.TaskGroup() as group:
             watchers = [group.create_task(self._watch(number)) for number in range(WATCHERS)]
             await self._until_seen(0)
@@ -122,9 +125,13 @@ class _Audit:
 
     async def _reconcile(self) -> None:
         force, given = self._force, len(self._acknowledged)
-        counted = (await force.api.estimate(self._id))["answers"]
+        estimate = await force.api.estimate(self._id)
+        counted = estimate["answers"]
+        force.rollouts += estimate["machine"]["rollouts"]
         log = (await force.api.call("GET", f"/v1/estimates/{self._id}/export"))["log"]
         force.lost += len(self._acknowledged - {(step["task"], step["annotator"]) for step in log if "reply" in step})
+        force.draws += sum("ig" in step for step in log)
+        force.ruled_draws += sum(bool(step["ig"]["clauses"]) for step in log if "ig" in step)
         await self._until_seen(counted)
         force.miscounted += abs(counted - given) + max(abs(seen - counted) for seen in self._seen)
 

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 
 from prometheus_client import Gauge
 
-FRAMES_PER_SECOND = 1000
-"""The most that one process sends. With many watchers, an audit's states are held back and only the latest goes."""
+FRAMES_PER_SECOND = 4000
+"""The most that one process sends: about a fifth of a core. With many watchers, an audit's states are held back and only the
+latest goes."""
 
 WATCHERS = Gauge("kgaudit_watchers", "Open estimate streams")
 
