@@ -63,7 +63,7 @@ def main(
 
 def _write_graph(folder: Path) -> None:
     """Each subject has a source, and a tree of triples in which each implies its parent. About 70% are right."""
-    dice, triples, gold, sources = random.Random(0), ["id\tsubject\tpredicate\tobject\tsource"], ["id\tlabel"], []
+    dice, triples, gold, sources = random.Random(0), ["id\tsubject\tpredicate\tobject\tsource"], ["id\tcorrect"], []
     for subject in range(SUBJECTS):
         right: list[bool] = []
         for kind in range(TRIPLES_EACH):

@@ -131,7 +131,7 @@ class _Audit:
         log = (await force.api.call("GET", f"/v1/estimates/{self._id}/export"))["log"]
         force.lost += len(self._acknowledged - {(step["task"], step["annotator"]) for step in log if "reply" in step})
         force.draws += sum("ig" in step for step in log)
-        force.ruled_draws += sum(bool(step["ig"]["clauses"]) for step in log if "ig" in step)
+        force.ruled_draws += sum(bool(step["ig"]["instances"]) for step in log if "ig" in step)
         await self._until_seen(counted)
         force.miscounted += abs(counted - given) + max(abs(seen - counted) for seen in self._seen)
 

@@ -1,6 +1,7 @@
 """Transactions and migrations on both databases, and PostgreSQL's ways of failing."""
 
 import asyncio
+import shutil
 from contextlib import AsyncExitStack
 
 import pytest
@@ -8,12 +9,17 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import bindparam, exc, func, inspect, select, text
 
+from deploy.processes import HOST, free_port
 from kgaudit import migrations
+from kgaudit.common.db import database as databases
+from kgaudit.common.db import libpq
 from kgaudit.common.db.database import Database, Prepared, metadata
+from kgaudit.common.settings import Settings
 from kgaudit.common.tokens import Caller, first_admin_token, mint, tokens
 from kgaudit.domain.errors import Unavailable, UserError
 from kgaudit.migrations import migrate
 from kgaudit.sampler.tables import events
+from tests.harness import serving
 from tests.scaled.parts import frozen, kgaudit, new_database
 
 INSERT = Prepared.insert(events, "audit_id", "number", "body")
@@ -148,6 +154,59 @@ async def test_sqlite_waits_for_the_disk_at_every_commit_that_cannot_be_redone(c
     await database.write(note, {"number": 4})
     full, normal = "2", "1"
     assert [row.body for row in await database.fetch(select(events))] == [full, normal, full, normal, full]
+
+
+@pytest.mark.parametrize("name", ["My%20Graph", "what?", "a#b c"])
+async def test_the_database_lies_in_the_data_folder_whatever_its_name(connect, tmp_path, name):
+    (folder := tmp_path / name).mkdir()
+    await connect(Settings(data=folder).database)
+    assert (list(tmp_path.iterdir()), (folder / "kgaudit.db").exists()) == ([folder], True)
+
+
+async def test_a_full_disk_is_named_in_replies_and_by_the_readiness_probe(database_url, tmp_path, monkeypatch):
+    """SQLite is given no more pages. PostgreSQL raises its own error for a full disk from a trigger."""
+    full, freed = ["PRAGMA max_page_count = 1"], "PRAGMA max_page_count = 1000000"
+    if database_url.startswith("postgresql"):
+        freed = "DROP FUNCTION no_space CASCADE"
+        full = [
+            "CREATE FUNCTION no_space() RETURNS trigger AS 'BEGIN RAISE disk_full; END' LANGUAGE plpgsql",
+            "CREATE TRIGGER no_space BEFORE INSERT ON tokens EXECUTE FUNCTION no_space()",
+        ]
+    async with serving(tmp_path, database_url=database_url) as api:
+        database, viewer = api.app.state.runtime.database, {"role": "viewer", "name": "n" * 200}
+        for statement in full:
+            await database.write(text(statement))
+        while (reply := await api.post("/v1/tokens", json=viewer)).is_success:
+            pass
+        assert (reply.status_code, "disk is full" in reply.json()["detail"]) == (503, True)
+        assert "disk is full" in (await api.get("/readyz")).json()["checks"]["database"]
+        await database.write(text(freed))
+        await api.call("POST", "/v1/tokens", viewer)
+        monkeypatch.setattr(databases, "FULL_SECONDS", 0)
+        await database.check()
+
+
+async def test_sqlite_is_not_ready_on_a_full_disk_before_any_write_has_failed(connect, tmp_path, monkeypatch):
+    database, usage = await connect(tmp_path / "test.db"), shutil.disk_usage(tmp_path)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=4096))
+    with pytest.raises(Unavailable, match="disk is full"):
+        await database.check()
+
+
+@pytest.mark.scaled
+async def test_a_url_may_have_several_hosts_and_libpqs_options(postgres, postgres_url, connect):
+    options = "connect_timeout=60&channel_binding=prefer&keepalives=1&keepalives_idle=45&gssencmode=disable"
+    more = "target_session_attrs=read-write&application_name=a%20b&options=-c%20work_mem%3D7MB"
+    database = await connect(f"{postgres_url.replace('@', f'@{HOST}:{free_port()},')}&{options}&{more}")
+    for setting, value in {"tcp_keepalives_idle": "45", "application_name": "a b", "work_mem": "7MB"}.items():
+        assert await database.fetch(text(f"SHOW {setting}")) == [(value,)]
+
+
+def test_required_channel_binding_is_met_by_verifying_the_certificate():
+    public = libpq.read("postgres://u:p@db.example/d?sslmode=require&channel_binding=require")
+    assert (public.ssl.check_hostname, "channel_binding" in public.url) == (True, False)
+    private = libpq.read("postgres://u:p@db.example/d?sslrootcert=ca.pem&channel_binding=require")
+    assert private.url.endswith("?sslrootcert=ca.pem&sslmode=verify-full")
 
 
 @pytest.mark.scaled

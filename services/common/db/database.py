@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import math
 import shutil
 import time
 from collections.abc import AsyncIterator
@@ -51,7 +52,7 @@ class Database:
         self.shared = self.url.drivername == "postgresql"
         """Whether other processes may write too. A SQLite file belongs to one."""
         self._patience = patience
-        self._full_until = 0.0
+        self._full_at = -math.inf
         # Sessions have a pool of their own, so the body of one can always get a connection for a statement.
         if self.shared:
             engine = engines.postgresql(str(url), patience)
@@ -105,7 +106,7 @@ class Database:
             await link.command("COMMIT")
 
     async def check(self) -> None:
-        if time.monotonic() < self._full_until or await self._short_of_space():
+        if time.monotonic() < self._full_at + FULL_SECONDS or await self._short_of_space():
             raise engines.DiskFull(OSError("no space is left"))
         await self.fetch(_CHECK)
 
@@ -127,7 +128,7 @@ class Database:
         except engines.Outage as outage:
             # SQLite reports a plain I/O error for some of the writes that a full disk refuses.
             if isinstance(outage, engines.DiskFull) or await self._short_of_space():
-                self._full_until = time.monotonic() + FULL_SECONDS
+                self._full_at = time.monotonic()
                 raise engines.DiskFull(outage.__cause__ or outage) from outage.__cause__
             raise
 
