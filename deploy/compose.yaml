@@ -68,7 +68,7 @@ services:
       interval: 2s
       retries: 30
 
-  # It holds only news, which the services can do without, so it needs no volume.
+  # Each message stays in its sender's outbox until it is acknowledged, so the bus needs no volume.
   nats:
     <<: *locked-down
     image: nats:2.10-alpine

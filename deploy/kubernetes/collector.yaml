@@ -32,6 +32,7 @@ spec:
           args: [serve, collector, --host, 0.0.0.0]
           envFrom:
             - secretRef: {name: kgaudit}
+            - secretRef: {name: kgaudit-collector, optional: true} # the URL of its own database role
           ports:
             - {name: http, containerPort: 8000}
           startupProbe:

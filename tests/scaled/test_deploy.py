@@ -64,6 +64,14 @@ def test_compose_accepts_the_file_only_with_every_secret(missing):
         assert [json.loads(result.stdout)["services"][name]["deploy"]["replicas"] for name in PARTS] == [2, 2, 2]
 
 
+def test_with_the_roles_file_no_service_connects_as_the_owner():
+    services = yaml.safe_load((DEPLOY / "compose.roles.yaml").read_text())["services"]
+    for name in PARTS:
+        password = f"${{{name.upper()}_PASSWORD:?"
+        assert f"//kgaudit_{name}:{password}" in services[name]["environment"]["KGAUDIT_DATABASE_URL"]
+        assert any(f"kgaudit_{name} PASSWORD '{password}" in option for option in services["roles"]["command"])
+
+
 def test_the_manifests_fit_the_kubernetes_schema():
     assert {DEPLOY / name for name in KUSTOMIZATION["resources"]} == set((DEPLOY / "kubernetes").iterdir())
     for manifest in MANIFESTS:
