@@ -25,7 +25,9 @@ class Stack:
         }
         """The owner's, as for a backup. Each service connects under a role of its own."""
         self.services = [
-            Service(folder / f"{name}-{number}", name, self.settings | {"KGAUDIT_DATABASE_URL": self.postgres.url(name)})
+            Service(
+                folder / f"{name}-{number}", name, self.settings | {"KGAUDIT_DATABASE_URL": self.postgres.url(name)}
+            )
             for name in SERVICES
             for number in range(1, replicas + 1)
         ]

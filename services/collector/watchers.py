@@ -8,8 +8,7 @@ from contextlib import contextmanager
 from prometheus_client import Gauge
 
 FRAMES_PER_SECOND = 4000
-"""The most that one process sends: about a fifth of a core. With many watchers, an audit's states are held back and only the
-latest goes."""
+"""The most that one process sends: four a second to each of 1,000 watchers. With more, only the latest state goes."""
 
 WATCHERS = Gauge("kgaudit_watchers", "Open estimate streams")
 

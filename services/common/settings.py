@@ -24,7 +24,8 @@ class Settings(BaseSettings):
         return value.replace(",", " ").split() if isinstance(value, str) else value
 
     @property
-    def database(self) -> str:
+    def database(self) -> str | Path:
+        """A URL, or the SQLite file as a path, in which no character has a special meaning."""
         if self.database_url:
             return self.database_url.get_secret_value()
-        return f"sqlite:///{self.data.resolve() / 'kgaudit.db'}"
+        return self.data.resolve() / "kgaudit.db"

@@ -1,7 +1,8 @@
-"""Tokens, stored only as hashes, and who each one stands for."""
+"""Tokens, stored only as hashes, and who each one stands for. Every service checks them; only the sampler writes."""
 
 import hashlib
 import hmac
+import json
 import secrets
 import time
 from dataclasses import dataclass
@@ -13,7 +14,11 @@ from ..domain.errors import Forbidden, Unauthenticated
 from .db.database import Database, Prepared, metadata
 from .http.schemas import Role
 from .ids import new_id
+from .messaging.bus import Bus
 from .runtime import Runtime
+
+ENROL = "sampler.tokens"
+"""The subject on which another service asks the sampler to store a token."""
 
 tokens = Table(
     "tokens",
@@ -55,6 +60,11 @@ def mint(caller: Caller) -> tuple[str, dict[str, Any]]:
     token = f"kga_{secrets.token_urlsafe(32)}"
     row = {"id": new_id(), "hash": digest(token), "created_at": time.time()}
     return token, row | {name: getattr(caller, name) for name in ("role", "audit_id", "name", "trusted")}
+
+
+async def enrol(bus: Bus, caller: Caller, token: str) -> None:
+    """Have the sampler make the token valid, if it is not already. Only its hash is sent."""
+    await bus.request(ENROL, json.dumps(mint(caller)[1] | {"hash": digest(token)}).encode())
 
 
 async def first_admin_token(database: Database) -> str | None:

@@ -1,7 +1,9 @@
 """The sampler: owns graphs and audits, and issues inference graphs as the helper wants them."""
 
 import asyncio
+import json
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -11,10 +13,9 @@ from sqlalchemy import exc, select
 from ..common.http.health import until_done
 from ..common.ids import checked, derived_id, new_id, unknown
 from ..common.journal import Journal, Turn
-from ..common.messaging import outbox
 from ..common.messaging.inbox import Inbox
 from ..common.runtime import Runtime
-from ..common.tokens import tokens
+from ..common.tokens import ENROL, tokens
 from ..domain.errors import Conflict, UserError
 from ..domain.forecast import random_sampling_seconds
 from ..domain.instructions import default_instructions
@@ -48,6 +49,7 @@ class Sampler:
         compiling = self._runtime.background.spawn(asyncio.to_thread(warm_up))
         self._runtime.checks["sampling kernels"] = until_done(compiling, "compiling")
         await self.graphs.start()
+        await self._runtime.bus.respond(ENROL, self._store_token)
         await self.inbox.start()
 
     async def close(self) -> None:
@@ -126,7 +128,7 @@ class Sampler:
             turn.send(AuditDeleted())
             turn.session.write(audits.delete().where(audits.c.id == audit_id))
             turn.session.write(tokens.delete().where(tokens.c.audit_id == audit_id))
-        await outbox.delivered(self._runtime.database, audit_id)
+        await self.journal.outbox.delivered(audit_id)
 
     def _state(self, created: AuditCreated) -> SamplerState:
         try:
@@ -141,9 +143,17 @@ class Sampler:
         graph = await asyncio.to_thread(self.graphs.open, listed.id)
         return listed.name, make_plan(request.spec, graph.population)
 
+    async def _store_token(self, request: bytes) -> bytes:
+        """For the helper, which admits a panel's workers. A repeat changes nothing."""
+        row = json.loads(request)
+        await self.get(row["audit_id"])
+        with suppress(exc.IntegrityError):
+            await self._runtime.database.write(tokens.insert(), row)
+        return b"stored"
+
     async def _once_known(self, audit_id: str) -> AuditView:
         """Reply only when the other services have heard, so that the caller's next request sees the change."""
-        await outbox.delivered(self._runtime.database, audit_id)
+        await self.journal.outbox.delivered(audit_id)
         return await self.get(audit_id)
 
 

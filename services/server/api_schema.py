@@ -60,7 +60,7 @@ def asyncapi(app: FastAPI) -> Document:
             "bus": {
                 "host": "127.0.0.1:4222",
                 "protocol": "nats",
-                "description": "Internal. A body waits in the outbox; the bus tells its recipients to collect it.",
+                "description": "Internal. Each message travels in a numbered envelope, and is acknowledged.",
             },
         },
         "channels": channels,

@@ -60,7 +60,7 @@ async def running(
     with data_folder(settings.data, database, "sampler" in names), _listener(host, port) as listener:
         try:
             await migrate(database)
-            token = None if settings.admin_token else await first_admin_token(database)
+            token = None if settings.admin_token or "sampler" not in names else await first_admin_token(database)
         finally:
             await database.close()
         app = create_app(settings, names)

@@ -147,7 +147,9 @@ async def test_sigterm_finishes_the_request_in_hand_and_the_log_has_ids_but_no_s
             audit = await api.audit((await api.upload(plain_graph(50)))["id"])
             token = await api.invite(audit, "ann")
             letter = {"audit_id": "f" * 16, "recipient": "sampler", "sequence": 1, "clock": '{"helper>sampler": 1}'}
-            await database.write(OUTBOXES["helper"].insert(), letter | {"topic": "spoilt", "body": "{", "created_at": 0})
+            await database.write(
+                OUTBOXES["helper"].insert(), letter | {"topic": "spoilt", "body": "{", "created_at": 0}
+            )
             await eventually(server.errors)
             assert await metric(api, "kgaudit_outbox_lag_seconds", service="helper") > 0
             task = await api.task(audit, token=token)

@@ -38,7 +38,7 @@ _CHECK = Prepared(select(literal_column("1")))
 
 
 def owner(table: str) -> ServiceName:
-    """The one service that may use a table is the one that its name starts with. `deploy/roles.sql` goes by that too."""
+    """A table belongs to the service that its name starts with. `deploy/roles.sql` grants rights by that rule."""
     return "sampler" if table == "tokens" else cast(ServiceName, table.partition("_")[0])
 
 

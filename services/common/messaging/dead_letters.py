@@ -66,7 +66,7 @@ class DeadLetters:
         """A listed id also says which service has the letter, so no two services list the same one."""
         columns = self._table.c["id", "audit_id", "topic", "created_at", "error"]
         letters = []
-        for row in await self._database.fetch(select(columns).order_by("id").limit(LISTED)):
+        for row in await self._database.fetch(select(*columns).order_by("id").limit(LISTED)):
             listed = row.id * len(SERVICES) + SERVICES.index(self._service)
             letters.append(DeadLetter(**row._asdict() | {"id": listed, "recipient": self._service}))
         return _LIST.dump_json(letters)

@@ -2,6 +2,7 @@ from fastapi import APIRouter
 
 from ....common.http.access import Admin
 from ....common.http.problems import USUAL, problems
+from ....common.runtime import CurrentRuntime
 from ...routes.tasks import CurrentHelper
 from ..events import PanelClosed
 from . import visits
@@ -33,7 +34,7 @@ async def close_panel(code: str, _: Admin, helper: CurrentHelper) -> None:
 
 
 @router.post("/{code}/workers", responses=problems(409))
-async def join_panel(code: str, arrival: Arrival, helper: CurrentHelper) -> Admission:
+async def join_panel(code: str, arrival: Arrival, helper: CurrentHelper, runtime: CurrentRuntime) -> Admission:
     """Trade the link's code and the worker's id for an annotator's token. This call itself needs no token."""
     async with helper.actions(visits.audit_of(code)) as actions:
-        return await visits.admit(actions.turn, code, arrival)
+        return await visits.admit(actions.turn, runtime.bus, code, arrival)

@@ -8,7 +8,8 @@ import time
 from sqlalchemy import select
 
 from ....common.journal import Turn
-from ....common.tokens import Caller, digest, mint, tokens
+from ....common.messaging.bus import Bus
+from ....common.tokens import Caller, digest, enrol, tokens
 from ....domain.errors import Conflict, Forbidden, NotFound, TooLarge, UserError
 from ...actions import Actions
 from ...state import HelperState
@@ -56,7 +57,7 @@ def describe(state: HelperState, panel: Panel) -> PanelView:
     )
 
 
-async def admit(turn: Turn[HelperState], code: str, arrival: Arrival) -> Admission:
+async def admit(turn: Turn[HelperState], bus: Bus, code: str, arrival: Arrival) -> Admission:
     """A worker has one name in all the audit's panels, so that they never confirm their own answer."""
     state, panel = turn.state, find(turn.state, code)
     name = f"{PREFIX}/{_worker_id(panel, arrival)}"
@@ -64,7 +65,8 @@ async def admit(turn: Turn[HelperState], code: str, arrival: Arrival) -> Admissi
     theirs = select(tokens.c.hash, tokens.c.trusted).where(tokens.c.audit_id == turn.audit_id, tokens.c.name == name)
     issued = await turn.session.fetch(theirs)
     known = name in state.crowd.panel_of
-    if any(row.trusted for row in issued) or (not known and (issued or state.answers_by[name])):
+    foreign = any(row.hash != digest(token) for row in issued)  # their own may be there from a join that was cut short
+    if any(row.trusted for row in issued) or (not known and (foreign or state.answers_by[name])):
         raise Forbidden("This worker id cannot be used here.")
     if (known and not issued) or (name in panel.workers and digest(token) not in {row.hash for row in issued}):
         raise Forbidden("The owner of this study has withdrawn your access.")
@@ -74,9 +76,8 @@ async def admit(turn: Turn[HelperState], code: str, arrival: Arrival) -> Admissi
         if state.status == "finished" and not panel.settings.screen_out_url:
             raise Conflict("This study has ended and has no tasks left. Please return your submission.")
         quota = state.answers_by[name] + panel.settings.tasks
+        await enrol(bus, Caller("annotator", turn.audit_id, name, trusted=False), token)
         turn.record(WorkerJoined(code=code, annotator=name, quota=quota, at=time.time()))
-        _, row = mint(Caller("annotator", turn.audit_id, name, trusted=False))
-        turn.session.write(tokens.insert(), row | {"hash": digest(token)})
     return Admission(
         token=token, audit_id=turn.audit_id, annotator=name, tasks=state.crowd.panel_of[name].workers[name].quota
     )
