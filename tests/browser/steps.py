@@ -2,6 +2,7 @@
 
 import os
 
+import pytest
 from playwright.async_api import expect
 
 FIREFOX = os.environ.get("BROWSER_ENGINE") == "firefox"
@@ -37,6 +38,8 @@ async def choose_files(page, files):
 
 async def drop(page, path):
     """As from a file manager, which Playwright has no call for."""
+    if FIREFOX:
+        pytest.skip("Only Chromium can be told to drop a file.")
     zone = await page.locator(".dropzone").bounding_box()
     drag = {
         "x": zone["x"] + 20,
@@ -54,9 +57,17 @@ async def downloaded(page, name):
     return (await (await download.value).path()).read_text()
 
 
+async def close_instructions(page):
+    if await page.locator("dialog.briefing").count():
+        await click(page, "Go to the task")
+        await expect(page.locator("dialog")).to_have_count(0)
+
+
 async def shown_task(page):
     """The ids on the screen, in the shape of the API's task. None once the work is over."""
-    shown = page.locator(f"{READY} :is(.task, .interlude:has(.button, button))")
+    shown = page.locator(f"{READY} :is(.task, .message:has(.button, button))")
+    await shown.wait_for()
+    await close_instructions(page)
     return await shown.evaluate(
         """(task) => {
             const { triple, mention } = task.dataset;
@@ -71,6 +82,7 @@ async def shown_task(page):
 async def press(page, key):
     """Once the screen is ready for it."""
     await expect(page.locator(READY)).to_be_visible()
+    await close_instructions(page)
     await page.keyboard.press(key)
 
 
@@ -85,6 +97,8 @@ async def annotate(page, judge, most=None):
             ids = [candidate["id"] for candidate in task["candidates"]]
             key = str(ids.index(judgement["same_as"]) + 1) if judgement["same_as"] else "n"
         await page.keyboard.press(key)
+        if key == "x" and await shown_task(page) == task:  # the first press showed the rest of the source
+            await page.keyboard.press(key)
         done.append(task)
     return done
 

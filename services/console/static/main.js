@@ -3,7 +3,7 @@
 import { panelScreen } from "./annotating/panel.js";
 import { annotatingScreen } from "./annotating/screen.js";
 import { api } from "./api/http.js";
-import { keepToken, signOut, storedToken } from "./api/token.js";
+import { forgetInvite, keepToken, signOut, storedToken } from "./api/token.js";
 import { auditScreen } from "./audits/screen.js";
 import { graphScreen } from "./graphs/screen.js";
 import { homeScreen } from "./home.js";
@@ -48,7 +48,10 @@ async function chooseScreen(signal) {
 }
 
 function failureScreen(error) {
-  if (error.status === 401) return signInScreen(show, error.message);
+  if (error.status === 401) {
+    forgetInvite(storedToken());
+    return signInScreen(show, error.message);
+  }
   return lonePage(
     error.status === 404 ? "Not found" : "Something went wrong",
     h("p", { role: "alert" }, error.message),

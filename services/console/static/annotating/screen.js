@@ -1,18 +1,22 @@
 // One task at a time. It shows no estimate, not even to the owner: knowing the figure sways the next answer.
 
 import { api, pause } from "../api/http.js";
+import { rememberInvite, signOut, storedToken } from "../api/token.js";
+import { SETTLE_MS, keyButton, listenForKeys } from "../tasks/keys.js";
+import { kindOf } from "../tasks/kinds.js";
 import { addressOf } from "../ui/address.js";
 import { toast } from "../ui/dialogs.js";
 import { fill, h } from "../ui/dom.js";
 import { count } from "../ui/format.js";
+import { button } from "../ui/forms.js";
 import { entitle, logo } from "../ui/page.js";
-import { briefingPanel } from "./briefing.js";
-import { Courier } from "./courier.js";
-import { keyButton, listenForKeys } from "./keys.js";
-import { taskView } from "./tasks.js";
+import { showInstructions } from "./instructions.js";
+import { NoteField } from "./note.js";
+import { Outbox } from "./outbox.js";
+import { Stopwatch } from "./stopwatch.js";
 
 const ASK_AGAIN_MS = 1000;
-const FAREWELL_MS = 2500;
+const REDIRECT_MS = 2500;
 
 const fetchBriefing = (auditId) => api("GET", `work/${encodeURIComponent(auditId)}/briefing`);
 
@@ -23,77 +27,89 @@ export async function annotatingScreen({ auditId, identity, signal, quota }) {
   const briefing = await fetchBriefing(auditId);
   const dashboard = identity.role === "admin" && addressOf({ audit: auditId });
   entitle(briefing.name);
-  return new Desk({ auditId, identity, signal, quota, briefing, dashboard }).element;
+  if (!dashboard && !quota) rememberInvite({ token: storedToken(), name: identity.name, audit: briefing.name });
+  return new TaskScreen({ auditId, identity, signal, quota, briefing, dashboard }).element;
 }
 
-class Desk {
+class TaskScreen {
   #stage = h("div", { class: "stage" });
   #verdicts = h("div", { class: "verdicts" });
   #tags = h("div", { class: "row tags" });
-  #tally = h("span", { class: "tally" });
-  #trouble = h("p", { class: "trouble", role: "alert" });
-  #note = h("input", {
-    "aria-label": "Note",
-    placeholder: "A note to go with your answer",
-    maxlength: 2000,
-    hidden: true,
-  });
+  #answered = h("span", { class: "answered" });
+  #offline = h("p", { class: "offline", role: "alert" });
   #undo = keyButton("Z", "Undo", () => this.#takeBack(), { class: "quiet" });
   #taskTools = h("span", { class: "row" });
   #busy = false;
-  #turn = 0;
-  #showing = null;
+  /** Counts the requests, so that a timer can tell that another has begun. */
+  #requests = 0;
+  /** The answer or skip that was given to the task still on the screen. */
+  #step = null;
+  #message = null;
 
   constructor({ auditId, identity, signal, quota, briefing, dashboard }) {
-    Object.assign(this, { signal, quota, dashboard });
-    this.courier = new Courier(auditId, identity.name, signal, () => this.#warn());
-    this.briefing = briefingPanel(briefing, () => fetchBriefing(auditId));
+    Object.assign(this, { auditId, identity, signal, quota, briefing, dashboard });
+    const storageKey = JSON.stringify([auditId, identity.name]);
+    this.introducedKey = `kgaudit.introduced ${storageKey}`;
+    this.outbox = new Outbox(auditId, storageKey, signal, () => this.#warn());
+    this.note = new NoteField(storageKey, { onEnter: () => this.#focusTask(), onLeave: () => this.#addLateNote() });
+    this.stopwatch = new Stopwatch(signal);
     const tools = h("div", { class: "tools" }, this.#tags, h("div", { class: "row" }, this.#taskTools, this.#undo));
-    this.element = h(
-      "div",
-      { class: "desk" },
-      h(
-        "header",
-        { class: "bar" },
-        h("p", { class: "brand" }, logo(), h("bdi", {}, briefing.name)),
-        h(
-          "div",
-          { class: "row" },
-          this.#tally,
-          this.briefing.toggle,
-          dashboard && h("a", { class: "button quiet", href: dashboard }, "Dashboard"),
-        ),
-      ),
-      this.briefing.panel,
-      h("main", {}, this.#stage, h("div", { class: "dock" }, this.#trouble, this.#note, this.#verdicts, tools)),
-    );
-    this.#note.addEventListener("keydown", (event) => {
-      if (!event.isComposing && ["Enter", "Escape"].includes(event.key)) this.#focusTask();
-    });
+    const dock = h("div", { class: "dock" }, this.#offline, this.note.element, this.#verdicts, tools);
+    this.element = h("div", { class: "annotating" }, this.#header(), h("main", {}, this.#stage, dock));
     listenForKeys(this.element, signal);
     this.#say("Getting your first task…");
-    this.#act(() => this.courier.next());
+    this.#request(() => this.outbox.next());
   }
 
-  /** Keys and clicks do nothing until the reply is on the screen, so no answer can land on an unseen task. */
-  async #act(call) {
+  #header() {
+    return h(
+      "header",
+      { class: "bar" },
+      h("p", { class: "brand" }, logo(), h("bdi", {}, this.briefing.name)),
+      h(
+        "div",
+        { class: "row" },
+        this.#answered,
+        keyButton("I", "Instructions", () => this.#instruct(), { class: "quiet" }),
+        this.dashboard && h("a", { class: "button quiet", href: this.dashboard }, "Dashboard"),
+      ),
+    );
+  }
+
+  /** Answers are ignored until the reply has been on the screen for a moment, so none can land on an unseen task. */
+  async #request(call) {
     if (this.#busy) return;
     this.#setBusy(true);
-    this.#turn++;
-    await call()
-      .catch((error) => this.#recover(error))
-      .then(
-        (reply) => this.#show(reply),
-        (error) => this.#fail(error),
-      );
-    this.#setBusy(false);
+    this.#requests++;
+    try {
+      this.#show(await this.#afterNote(call));
+    } catch (error) {
+      this.#fail(error);
+    }
+    await this.#settle();
+  }
+
+  /** The claim stays on the screen while a note on it is being typed, and the note goes before the next task comes. */
+  async #afterNote(call) {
+    const reply = await call().catch((error) => this.#recover(error));
+    fill(this.#offline);
+    await this.note.finished();
+    return this.outbox.unsent.length ? this.#afterNote(() => this.outbox.next()) : reply;
   }
 
   /** A conflict means that the task was dealt with elsewhere, as in another tab. */
   #recover(error) {
     if (error.status !== 409) throw error;
     toast(error.message, "bad");
-    return this.courier.next();
+    this.#step = null;
+    return this.outbox.next();
+  }
+
+  async #settle() {
+    const timer = (this.settling = pause(SETTLE_MS, this.signal));
+    this.#setBusy(true);
+    await timer;
+    if (timer === this.settling) this.#setBusy(false);
   }
 
   #setBusy(busy) {
@@ -101,57 +117,87 @@ class Desk {
     this.#stage.setAttribute("aria-busy", String(busy));
   }
 
-  #answer(task, judgement) {
-    this.#act(() => this.courier.answer(task.id, { ...judgement, note: this.#note.value.trim() || undefined }));
+  #submit(step) {
+    this.#request(async () => {
+      this.#step = { ...step, judgement: { ...step.judgement, note: this.note.text } };
+      this.outbox.add(this.#step);
+      return this.outbox.next();
+    });
+  }
+
+  #addLateNote() {
+    if (!this.#step || !this.note.text || this.note.text === this.#step.judgement.note) return;
+    this.#step.judgement.note = this.note.text;
+    this.outbox.add(this.#step);
   }
 
   #takeBack() {
-    if (this.courier.sent.length) this.#act(() => this.courier.undo());
+    if (this.outbox.sent.length) this.#request(() => this.outbox.undo());
   }
 
   #show(reply) {
     if (this.signal.aborted) return;
-    fill(this.#trouble);
+    this.#step = null;
+    fill(this.#offline);
     const quota = this.quota ? ` of ${count(this.quota)}` : "";
-    fill(this.#tally, `${count(reply.answered)}${quota} answered`);
-    this.#undo.disabled = !this.courier.sent.length;
+    fill(this.#answered, `${count(reply.answered)}${quota} answered`);
+    this.#undo.disabled = !this.outbox.sent.length;
     if (reply.status === "task") this.#ask(reply);
-    else if (reply.status === "wait") this.#wait(reply.paused);
+    else if (reply.status === "wait") this.#wait(reply);
     else if (reply.completion_url) this.#complete(reply.completion_url);
     else this.#finish();
   }
 
-  #ask({ task, answered, note = "" }) {
-    const { reading, verdicts, tags } = taskView(task, (judgement) => this.#answer(task, judgement));
-    const skip = () => this.#act(() => this.courier.skip(task.id));
-    this.#showing = task.id;
+  #ask({ task, answered }) {
+    const kind = kindOf(task);
+    const { reading, verdicts, tags } = kind.view(task, {
+      answer: (judgement) =>
+        this.#submit({ taskId: task.id, judgement: { ...judgement, seconds: this.stopwatch.seconds } }),
+      settle: () => this.#busy || this.#settle(),
+    });
+    this.#message = null;
     fill(this.#stage, reading);
     fill(this.#verdicts, verdicts);
     fill(this.#tags, tags);
     fill(
       this.#taskTools,
-      keyButton("T", "Note", () => this.#openNote(), { class: "quiet" }),
-      keyButton("K", "Skip", skip, { class: "quiet" }),
+      keyButton("T", "Note", () => this.note.open(), { class: "quiet" }),
+      keyButton("K", "Skip", () => this.#submit({ taskId: task.id, skipped: true }), { class: "quiet" }),
     );
-    Object.assign(this.#note, { value: note, hidden: !note });
-    this.briefing.introduce(answered);
+    this.note.showFor(`${task.kind} ${kind.about(task)}`);
+    this.stopwatch.restart();
     this.#focusTask();
     scrollTo(0, 0);
+    if (answered === 0 && this.briefing.instructions && !sessionStorage.getItem(this.introducedKey)) this.#instruct();
+  }
+
+  #instruct() {
+    const shown = showInstructions(this.briefing, () => fetchBriefing(this.auditId), this.identity.name);
+    this.signal.addEventListener("abort", () => shown.close());
+    shown.addEventListener("close", () => {
+      if (!sessionStorage.getItem(this.introducedKey)) this.stopwatch.restart();
+      sessionStorage.setItem(this.introducedKey, "yes");
+      this.#focusTask();
+    });
   }
 
   /** A hidden tab does not ask, since a task leased to someone who is away holds up everyone else. */
-  async #wait(paused) {
+  async #wait({ paused, waiting }) {
     if (paused) this.#say("The audit is paused", "Your next task will appear here when it resumes.");
-    else this.#say("Nothing to do just now", "Other people’s answers decide what comes next. It will appear here.");
-    const turn = this.#turn;
-    const current = () => turn === this.#turn && !this.signal.aborted;
+    else this.#say("Nothing to do just now", waiting?.message ?? "Your next task will appear here.");
+    const request = this.#requests;
+    const current = () => request === this.#requests && !this.signal.aborted;
     do await pause(ASK_AGAIN_MS, this.signal);
     while (document.hidden && current());
     if (!current()) return;
-    await this.courier.next().then(
-      (reply) => current() && this.#show(reply),
-      (error) => current() && this.#fail(error),
-    );
+    try {
+      const reply = await this.outbox.next();
+      if (!current()) return;
+      this.#show(reply);
+      if (reply.task) this.#settle();
+    } catch (error) {
+      if (current()) this.#fail(error);
+    }
   }
 
   #finish() {
@@ -162,41 +208,35 @@ class Desk {
   /** A panel's worker is paid on reaching the URL. The delay leaves time to undo the last answer. */
   async #complete(url) {
     this.#say("All done. Thank you.", "Taking you back to the study…", onward(url, "Complete the study"));
-    const turn = this.#turn;
-    if ((await pause(FAREWELL_MS, this.signal)) && turn === this.#turn) location.assign(url);
+    const request = this.#requests;
+    if ((await pause(REDIRECT_MS, this.signal)) && request === this.#requests) location.assign(url);
   }
 
   #fail(error) {
-    fill(this.#trouble);
-    if (error.status === 401) this.#say("This link no longer works", "Ask the audit’s owner for a new one.");
-    else this.#say("Something went wrong", error.message, this.#retry("Try again"));
+    this.#step = null;
+    fill(this.#offline);
+    if (error.status !== 401) this.#say("Something went wrong", error.message, this.#retry("Try again"));
+    else this.#say("This link no longer works", "Ask the audit’s owner for a new one.", button("Sign out", signOut));
   }
 
   #retry(label) {
-    return keyButton(null, label, () => this.#act(() => this.courier.next()));
+    return keyButton(null, label, () => this.#request(() => this.outbox.next()));
   }
 
   #say(title, detail, action) {
-    if (this.#showing === title) return;
-    this.#showing = title;
+    if (this.#message === title + detail) return;
+    this.#message = title + detail;
     const message = [h("h1", { tabindex: -1 }, title), h("p", { class: "muted" }, detail), action];
-    fill(this.#stage, h("div", { class: "interlude stack" }, message));
+    fill(this.#stage, h("div", { class: "message stack" }, message));
     for (const part of [this.#verdicts, this.#tags, this.#taskTools]) fill(part);
-    this.#note.hidden = true;
+    this.note.showFor(null);
     this.#focusTask();
   }
 
   #warn() {
-    const kept = this.courier.unsent.length
-      ? "Your answer is saved on this device and will be sent."
-      : "Nothing is lost.";
+    const kept = this.outbox.unsent.length ? "Your answer is saved on this device and will be sent." : "Nothing is lost.";
     const warning = `No connection. ${kept} Trying again…`;
-    if (this.#trouble.textContent !== warning) fill(this.#trouble, warning);
-  }
-
-  #openNote() {
-    this.#note.hidden = false;
-    this.#note.focus({ preventScroll: true });
+    if (this.#offline.textContent !== warning) fill(this.#offline, warning);
   }
 
   /** A screen reader then reads the new claim. */

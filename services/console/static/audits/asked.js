@@ -1,33 +1,47 @@
 // A question with its votes, and the buttons with which the owner overrules them.
 
 import { api } from "../api/http.js";
-import { claim, mentionName } from "../ui/claims.js";
+import { SETTLE_MS } from "../tasks/keys.js";
+import { kindOf } from "../tasks/kinds.js";
 import { toast } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import { capitalised } from "../ui/format.js";
 import { button, folded } from "../ui/forms.js";
 import { badge } from "../ui/page.js";
-import { passages } from "../ui/passages.js";
 
 const TONES = { correct: "good", incorrect: "bad" };
 
-export const VERDICTS = ["correct", "incorrect", "unsure"].map((verdict) => [capitalised(verdict), { verdict }]);
-
 export const verdictBadge = (verdict) => badge(capitalised(verdict), TONES[verdict]);
 
-export const tripleInBrief = (triple) => [
-  h("span", { class: "claim" }, claim(triple), " ", h("span", { class: "hint" }, triple.id)),
-  triple.description && h("span", { class: "gloss", dir: "auto" }, triple.description),
-];
+/** The lists move after a ruling, so a button ignores the second click of a double click, and any while it is new. */
+function rulingButton(label, action) {
+  const element = button(label, action, { class: "small", "aria-disabled": "true" });
+  const guard = (event) => (event.detail > 1 || element.ariaDisabled) && event.stopImmediatePropagation();
+  element.addEventListener("click", guard, { capture: true });
+  setTimeout(() => element.removeAttribute("aria-disabled"), SETTLE_MS);
+  return element;
+}
 
-/** `choices` is a list of [label, judgement]. */
-export function rulingButtons(choices, rule) {
-  const choose = async (judgement) => {
-    await rule(judgement);
-    toast("Your ruling is saved.");
+/**
+ * `choices` is a list of [label, judgement]. `send(method, judgement)` puts or deletes the ruling, and `ruled` says
+ * that one stands.
+ */
+export function rulingButtons(choices, send, ruled) {
+  const undo = async () => {
+    await send("DELETE");
+    toast("Your ruling is undone.");
   };
-  const buttons = choices.map(([label, judgement]) => button(label, () => choose(judgement), { class: "small" }));
-  return h("div", { class: "row" }, h("span", { class: "hint ruling" }, "Your ruling"), buttons);
+  const choose = async (judgement) => {
+    await send("PUT", judgement);
+    toast(["Your ruling is saved. ", button("Undo", undo, { class: "small" })]);
+  };
+  return h(
+    "div",
+    { class: "row" },
+    h("span", { class: "hint ruling" }, "Your ruling"),
+    choices.map(([label, judgement]) => rulingButton(label, () => choose(judgement))),
+    ruled && rulingButton("Undo ruling", undo),
+  );
 }
 
 export const ruleList = (rules) => rules.map((rule) => h("code", { class: "rule" }, rule.text));
@@ -40,52 +54,31 @@ export const taskList = (tasks, onRuling, urgent) =>
     tasks.map((asked) => askedTask(asked, onRuling, urgent)),
   );
 
+export const hasRuling = (votes) => votes.some((vote) => vote.authority === "owner");
+
 /** Without `onRuling` it is read-only. An `urgent` question starts unfolded. */
 function askedTask({ task, votes }, onRuling, urgent = false) {
-  const rule = async (body) => {
-    await api("PUT", `tasks/${task.id}/ruling`, { body });
-    await onRuling();
-  };
-  const { title, evidence, choices } = task.kind === "triple" ? aboutTriple(task) : aboutMention(task);
+  const send = (method, body) => api(method, `tasks/${task.id}/ruling`, { body }).then(onRuling);
+  const { title, evidence, choices } = kindOf(task).review(task);
   const cast = h(
     "span",
     { class: "votes" },
     votes.map((vote) => voteInWords(vote, task)),
   );
-  const more = [evidence || h("p", { class: "hint" }, "It has no source."), onRuling && rulingButtons(choices, rule)];
-  const unfolding = folded([h("span", {}, title), cast], more);
+  const unfolding = folded(
+    [h("span", {}, title), cast],
+    evidence || h("p", { class: "hint" }, "It has no source."),
+    onRuling && rulingButtons(choices, send, hasRuling(votes)),
+  );
   unfolding.open = urgent;
   return h("li", { class: "asked-task" }, unfolding);
 }
 
-const aboutTriple = ({ triple }) => ({ title: tripleInBrief(triple), evidence: passages(triple), choices: VERDICTS });
-
-function aboutMention({ mention, candidates }) {
-  const candidate = (other, index) => [h("p", {}, `Candidate ${index + 1}: `, mentionName(other)), passages(other)];
-  return {
-    title: h(
-      "span",
-      { class: "claim" },
-      mentionName(mention),
-      " ",
-      h("span", { class: "hint" }, `mention ${mention.id}`),
-    ),
-    evidence: [passages(mention), candidates.map(candidate)],
-    choices: [
-      ...candidates.map((other, index) => [`Same as ${index + 1}`, { same_as: other.id }]),
-      ["Different", { same_as: null }],
-      ["Unsure", { verdict: "unsure" }],
-    ],
-  };
-}
-
 function voteInWords(vote, task) {
-  const place = task.candidates?.findIndex((other) => other.id === vote.same_as) ?? -1;
-  const same = vote.same_as === null ? "Different" : `Same as ${place < 0 ? vote.same_as : place + 1}`;
   return h(
     "span",
     {},
-    vote.verdict ? verdictBadge(vote.verdict) : badge(same, "info"),
+    vote.verdict ? verdictBadge(vote.verdict) : kindOf(task).voteBadge(vote, task),
     " ",
     h("bdi", {}, vote.authority === "owner" ? "Owner’s ruling" : vote.annotator),
     vote.fault && `, wrong ${vote.fault}`,

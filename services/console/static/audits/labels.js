@@ -1,12 +1,13 @@
 // Why a triple has its label: the rules and the answers behind it.
 
 import { api, jsonLines } from "../api/http.js";
+import { VERDICTS, tripleInBrief } from "../tasks/triple.js";
 import { complain } from "../ui/dialogs.js";
 import { fill, h } from "../ui/dom.js";
 import { field, form, submit } from "../ui/forms.js";
 import { badge, card } from "../ui/page.js";
 import { passages } from "../ui/passages.js";
-import { VERDICTS, ruleList, rulingButtons, taskList, tripleInBrief, verdictBadge } from "./asked.js";
+import { hasRuling, ruleList, rulingButtons, taskList, verdictBadge } from "./asked.js";
 
 const HINT = "An id from the report or the labels. The list offers those that rules inferred.";
 
@@ -18,6 +19,7 @@ export function labelsPart(audit, onRuling) {
   const explain = async (tripleId) => {
     const { triple, verdict, inferred, rules, answers } = await call("GET", tripleId);
     const origin = inferred ? "Inferred by these rules, from the answers below." : "From the answers below.";
+    const ruled = answers.some(({ task, votes }) => task.triple?.id === triple.id && hasRuling(votes));
     shownId = tripleId;
     fill(
       body,
@@ -26,7 +28,7 @@ export function labelsPart(audit, onRuling) {
       h("p", {}, verdict ? [verdictBadge(verdict), " ", origin] : badge("No label yet")),
       ruleList(rules),
       taskList(answers, onRuling),
-      onRuling && rulingButtons(VERDICTS, (ruling) => call("PUT", tripleId, ruling).then(onRuling)),
+      onRuling && rulingButtons(VERDICTS, (method, ruling) => call(method, tripleId, ruling).then(onRuling), ruled),
     );
   };
   const offered = h("datalist", { id: "inferred" });

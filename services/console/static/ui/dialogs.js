@@ -3,7 +3,7 @@ import { h, uniqueId } from "./dom.js";
 export function toast(message, tone = "plain") {
   const shown = h("p", { class: `toast ${tone}` }, message);
   document.getElementById("toasts").replaceChildren(shown);
-  setTimeout(() => shown.remove(), tone === "bad" ? 10_000 : 4000);
+  setTimeout(() => shown.remove(), tone === "bad" || shown.querySelector("button") ? 10_000 : 4000);
 }
 
 export const complain = (error) => toast(error.message, "bad");

@@ -5,6 +5,9 @@ import { checkbox } from "../ui/forms.js";
 
 const SWITCHED_OFF = "kgaudit.keys-off";
 
+/** How long new content ignores input. Reacting to anything takes about 250 ms, so an earlier press was not for it. */
+export const SETTLE_MS = 300;
+
 /** The second click of a double click would land on the next task, unread, so it is ignored. */
 export function keyButton(key, label, action, attributes) {
   const onclick = (event) => event.detail < 2 && action();
@@ -22,6 +25,7 @@ export function listenForKeys(root, signal) {
     const key = keyOf(event);
     const chord = event.altKey || ((event.ctrlKey || event.metaKey) && key !== "Z");
     const typing = event.target.matches("input:not([type=checkbox]), textarea");
+    if (document.querySelector("dialog[open]")) return;
     if (!key || chord || typing || event.repeat || localStorage.getItem(SWITCHED_OFF)) return;
     const target = root.querySelector(`[aria-keyshortcuts="${key}"]`);
     if (!target) return;
