@@ -118,6 +118,21 @@ async def test_the_form_speaks_in_its_own_words_and_refuses_a_share_as_a_pass_ma
     await expect(forecast).to_contain_text("needs “Pay for an hour” or “Pay for an answer”")
 
 
+async def test_a_lost_reply_to_start_audit_makes_one_audit(api, visit, plain_id):
+    async def lose_the_reply(route):
+        await route.fetch()
+        await route.abort()
+
+    page = await visit(f"graph={plain_id}")
+    await page.get_by_label("Audit name").fill("Pressed twice")
+    await page.route("**/v1/audits", lose_the_reply, times=1)
+    await click(page, "Start audit")
+    await sees(page, "The server is out of reach")
+    await click(page, "Start audit")
+    await sees(page, "Ready for the first answer")
+    assert [audit["name"] for audit in await api.call("GET", "/v1/audits")].count("Pressed twice") == 1
+
+
 async def test_a_stale_settings_form_keeps_what_was_changed_elsewhere(api, visit, plain_id):
     earlier = await api.audit(plain_id)
     audit_id = await api.audit(plain_id, baseline=earlier, budget={"answers": 10})

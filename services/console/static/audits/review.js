@@ -1,10 +1,11 @@
 // The Review tab: conflicts to settle, the reasons for a label, and every answer.
 
 import { api } from "../api/http.js";
+import { kindOf } from "../tasks/kinds.js";
 import { addressOf } from "../ui/address.js";
 import { complain } from "../ui/dialogs.js";
 import { fill, h } from "../ui/dom.js";
-import { button } from "../ui/forms.js";
+import { button, folded } from "../ui/forms.js";
 import { card } from "../ui/page.js";
 import { ruleList, taskList } from "./asked.js";
 import { labelsPart } from "./labels.js";
@@ -16,7 +17,7 @@ export async function reviewTab({ audit, estimate, place, admin }) {
   const refreshAll = () => Promise.all(parts.map((part) => part.refresh()));
   const onRuling = admin && refreshAll;
   const conflicts = conflictsPart(audit, onRuling);
-  const parts = [conflicts, labelsPart(audit, onRuling), answersPart(audit, place.annotator, onRuling)];
+  const parts = [conflicts, skipsPart(audit), labelsPart(audit, onRuling), answersPart(audit, place.annotator, onRuling)];
   await refreshAll();
   let known = estimate.conflicts;
   const update = (latest) => {
@@ -59,6 +60,22 @@ function conflictsPart(audit, onRuling) {
     );
   };
   return { element: card("Conflicts", body), refresh };
+}
+
+function skipsPart(audit) {
+  const list = h("ul");
+  const element = card("Skipped with a note", list);
+  const item = ({ task, annotator, note }) => {
+    const { title, evidence } = kindOf(task).review(task);
+    const said = h("span", { class: "votes" }, h("bdi", {}, annotator), h("q", { dir: "auto" }, note));
+    return h("li", { class: "asked-task" }, folded([h("span", {}, title), said], evidence));
+  };
+  const refresh = async () => {
+    const skips = await api("GET", `work/${audit.id}/skips`);
+    fill(list, skips.map(item));
+    element.hidden = !skips.length;
+  };
+  return { element, refresh };
 }
 
 function answersPart(audit, annotator, onRuling) {
