@@ -6,6 +6,7 @@ import { card } from "../ui/page.js";
 const FILES = [
   { label: "Report, HTML", path: "report", format: "html", ending: "report.html" },
   { label: "Report, JSON", path: "report", format: "json", ending: "report.json" },
+  { label: "Labels, Excel", path: "labels", format: "xlsx", ending: "labels.xlsx" },
   { label: "Labels, CSV", path: "labels", format: "csv", ending: "labels.csv" },
   { label: "Labels, JSON Lines", path: "labels", format: "jsonl", ending: "labels.jsonl" },
   { label: "Draws and answers", path: "export", ending: "export.json" },
