@@ -13,7 +13,8 @@ from ..service import Collector
 from ..watchers import Feed
 
 MAX_MOMENTS = 500
-TOKEN_CHECK_SECONDS = 30
+TOKEN_CHECK_SECONDS = 5
+"""How soon a stream with nothing to send is closed once its token is revoked."""
 
 router = APIRouter(prefix="/v1/estimates", tags=["estimates"], responses=USUAL)
 CurrentCollector = Annotated[Collector, part("collector")]
@@ -53,6 +54,8 @@ async def _send(socket: WebSocket, feed: Feed) -> None:
         while state is not None:
             await socket.send_text(state)
             state = await feed.after(state)
+            if state is not None and await _closed_as_revoked(socket):
+                return
         await socket.close(status.WS_1000_NORMAL_CLOSURE, "The audit was deleted.")
 
 
@@ -62,9 +65,17 @@ async def _listen(socket: WebSocket) -> None:
 
 
 async def _recheck(socket: WebSocket) -> None:
-    with suppress(Unauthenticated):
-        while True:
-            await asyncio.sleep(TOKEN_CHECK_SECONDS)
-            with suppress(Unavailable):
-                await admit(socket, "admin", "viewer")
-    await socket.close(status.WS_1008_POLICY_VIOLATION, "The token was revoked.")
+    while True:
+        await asyncio.sleep(TOKEN_CHECK_SECONDS)
+        if await _closed_as_revoked(socket):
+            return
+
+
+async def _closed_as_revoked(socket: WebSocket) -> bool:
+    try:
+        with suppress(Unavailable):
+            await admit(socket, "admin", "viewer")
+    except Unauthenticated:
+        await socket.close(status.WS_1008_POLICY_VIOLATION, "The token was revoked.")
+        return True
+    return False

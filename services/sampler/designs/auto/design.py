@@ -87,6 +87,8 @@ class Adaptive:
         self._number = 0
         self._open = graph.population.triples
         self._lessons: dict[int, Lesson] = {}
+        self._voted_on: set[int] = set()
+        """The completed draws that a crowd labelled."""
         self._surprises: dict[int, float] = {}
         """The residual of each block's surprising lone label."""
         self._unprobed: list[Unit] = []
@@ -118,8 +120,11 @@ class Adaptive:
     def learn(self, draw: Draw, outcome: Outcome | None) -> None:
         self._news += 1
         self._lessons.pop(draw.key.number, None)
+        self._voted_on.discard(draw.key.number)
         if outcome is None:
             return
+        if any(tally.basis != "trusted" for tally in outcome.tallies):
+            self._voted_on.add(draw.key.number)
         block = self._block(draw)
         surprise = None if draw.weight else self._surprises.get(block)
         lesson = lesson_of(draw, outcome, self._pool.blocks.ruled.item(block), surprise)
@@ -219,8 +224,10 @@ class Adaptive:
         lessons = [lesson for _, lesson in sorted(self._lessons.items()) if lesson.triples]
         costs, summary = self._plan.costs, summarise(lessons, self._plan.spec)
         predictor = self._fit(lessons, summary.correlation)
+        # A crowd's votes on one subject go to different people, so taking more of its triples saves no one reading.
+        by_crowd = 2 * len(self._voted_on) > len(self._lessons)
         prices = Prices(
-            subject=costs.subject,
+            subject=0.0 if by_crowd else costs.subject,
             triple=costs.triple,
             saving=min(costs.same_source, 0.9 * costs.triple) if self._tie == "source" else 0.0,
             asked=(1.0, summary.asked),
@@ -246,7 +253,7 @@ class Adaptive:
             variance + DOUBT * summary.variance,
             typical=pick(seed, trial, pool, predictor, prices) if judged or self._betting else first,
             judged=None if recent is trial else pick(seed, recent, pool, predictor, prices),
-            curious=summary.curious and not self._betting,
+            curious=summary.curious and not (self._betting or by_crowd),
         )
 
     def _fit(self, lessons: list[Lesson], correlation: float) -> Predictor:
