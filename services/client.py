@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 import httpx
 from pydantic import TypeAdapter
@@ -17,6 +17,7 @@ from .domain.cards import MentionCard
 from .domain.errors import STATUS_CODES, Unavailable, UserError
 from .domain.folders import graph_files
 from .domain.inference_graphs import Verdict
+from .helper.platforms.workbook.schemas import DEFAULT_EXPERT, ROWS_HEADER, WorkbookReceipt
 from .helper.schemas import MentionTask, NextTask, Receipt, TripleTask
 from .sampler.importing.options import ImportOptions
 from .sampler.schemas import AuditView, Forecast, GraphSummary, GraphView, IssuedToken
@@ -27,6 +28,12 @@ Download = Literal["report.html", "report.json", "labels.csv", "labels.jsonl", "
 
 _ERRORS = {status: kind for kind, status in STATUS_CODES.items()}
 _RETRY_PAUSES = (0.1, 0.5, 1, 2)
+
+
+class Workbook(NamedTuple):
+    content: bytes
+    """An .xlsx file."""
+    rows: int
 
 
 class Client:
@@ -140,6 +147,28 @@ class Client:
 
     def skip(self, task: TripleTask | MentionTask) -> None:
         self.request("POST", f"/v1/tasks/{task.id}/skip", again=True)
+
+    def workbook(
+        self, audit_id: str, annotator: str | None = None, rows: int | None = None, days: float | None = None
+    ) -> Workbook:
+        """The tasks that the audit will probably need, for an expert to answer in a spreadsheet."""
+        options = {"audit_id": audit_id, "annotator": annotator, "rows": rows, "days": days}
+        body = {name: value for name, value in options.items() if value is not None}
+        reply = self.request("POST", "/v1/workbooks", json=body, again=True)
+        return Workbook(reply.content, int(reply.headers[ROWS_HEADER]))
+
+    def return_workbook(self, audit_id: str, file: Path | str | bytes, annotator: str | None = None) -> WorkbookReceipt:
+        """Store the answers in a workbook, saved as Excel, OpenDocument or CSV. Safe to send again."""
+        try:
+            content = file if isinstance(file, bytes) else Path(file).read_bytes()
+        except OSError as error:
+            raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from None
+        params = {"audit_id": audit_id} | ({"annotator": annotator} if annotator else {})
+        return self.call(WorkbookReceipt, "POST", "/v1/workbooks/answers", params=params, content=content, again=True)
+
+    def cancel_workbook(self, audit_id: str, annotator: str | None = None) -> None:
+        """Its tasks go to others."""
+        self.request("DELETE", "/v1/workbooks", params={"audit_id": audit_id, "annotator": annotator or DEFAULT_EXPERT})
 
     def estimate(self, audit_id: str) -> EstimateView:
         return self.call(EstimateView, "GET", f"/v1/estimates/{audit_id}")

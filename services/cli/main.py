@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from . import audit, demo, generate, inspect, label_studio, remote, rules, serve, simulate, upkeep, verify
+from . import audit, demo, generate, inspect, label_studio, remote, rules, serve, simulate, upkeep, verify, workbook
 
 app = typer.Typer(
     help="How much of a knowledge graph is right, for the least human checking.",
@@ -35,5 +35,5 @@ def _before_any_command(
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-for module in (audit, inspect, rules, verify, demo, simulate, generate, serve, upkeep, remote, label_studio):
+for module in (audit, inspect, rules, verify, demo, simulate, generate, serve, upkeep, remote, label_studio, workbook):
     app.add_typer(module.commands)

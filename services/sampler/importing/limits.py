@@ -16,11 +16,7 @@ FIELD_BYTES = 256 << 10
 COLUMNS = 2_000
 SCORES = 64
 IN_MEMORY_BYTES = 1 << 30
-"""A workbook (unpacked) or a single JSON document, which are parsed whole."""
-EMPTY_CELLS = 4_000_000
-"""Of the rectangle that a sheet's cells span, unless a quarter of it is filled. Each takes 32 bytes."""
-REPEATED_TEXT_BYTES = 512 << 20
-"""A workbook's shared texts, counted at each use."""
+"""What is parsed whole, such as a single JSON document."""
 ROWS = 1_000_000_000
 
 

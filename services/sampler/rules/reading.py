@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from ...domain.decoding import encoding_of
 from ...domain.errors import TooLarge, UserError
-from ..decoding import encoding_of
 from ..rdf_files import SUFFIXES as RDF_SUFFIXES
 from . import axioms, mined
 from .syntax import Rule, parse_rule

@@ -201,6 +201,7 @@ class TaskScreen {
   }
 
   #finish() {
+    if (this.quota) return this.#say("This study has no tasks left", "Please return your submission.");
     const next = this.dashboard ? onward(this.dashboard, "See the result") : this.#retry("Check for more");
     this.#say("All done. Thank you.", "Your answers are saved, and the audit needs no more.", next);
   }

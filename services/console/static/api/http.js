@@ -69,9 +69,9 @@ export async function jsonLines(path, query) {
     .map((line) => JSON.parse(line));
 }
 
-/** A plain link cannot carry the token, so the file is fetched first. */
-export async function download(path, query, fileName) {
-  const href = URL.createObjectURL(await request("GET", path, { query }));
+/** A plain link cannot carry the token, so the file is fetched first. With a body, it is posted for. */
+export async function download(path, query, fileName, body) {
+  const href = URL.createObjectURL(await request(body ? "POST" : "GET", path, { query, body }));
   Object.assign(document.createElement("a"), { href, download: fileName }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

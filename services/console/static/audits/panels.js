@@ -22,7 +22,8 @@ export async function panelsCard(audit) {
   };
   const open = async (values) => {
     const limits = { tasks: Number(values.tasks), max_workers: Number(values.max_workers) };
-    await api("POST", "panels", { body: { audit_id: audit.id, ...values, ...limits } });
+    const screenOut = values.screen_out_url || undefined;
+    await api("POST", "panels", { body: { audit_id: audit.id, ...values, ...limits, screen_out_url: screenOut } });
     await refresh();
     creation.open = false;
     listed.lastElementChild.querySelector("button").focus();
@@ -33,6 +34,11 @@ export async function panelsCard(audit) {
     form(
       open,
       field("Completion URL", h("input", { name: "completion_url", type: "url", required: true })),
+      field(
+        "Screen-out URL (optional)",
+        h("input", { name: "screen_out_url", type: "url" }),
+        "For workers who get no task. Without it, they are asked to return their submission.",
+      ),
       fields(
         field("Tasks for each worker", numberInput("tasks", 20, whole)),
         field("Most workers", numberInput("max_workers", 500, whole)),
@@ -55,7 +61,7 @@ function panelEntry(panel, onClosed) {
     await onClosed();
   };
   const progress = `${counted(panel.workers, "worker")} joined, ${count(panel.completed.length)} completed`;
-  const terms = `${counted(panel.tasks, "task")} each. The panel must add the worker’s id as ${panel.parameter}.`;
+  const terms = `${counted(panel.tasks, "task")} each. The panel must add the worker’s id as ${panel.parameter}; on Prolific, append &${panel.parameter}={{%PROLIFIC_PID%}}.`;
   return h(
     "div",
     {},

@@ -9,6 +9,7 @@ import { card, table } from "../ui/page.js";
 import { shareableLink } from "./links.js";
 import { panelsCard } from "./panels.js";
 import { teamCard } from "./team.js";
+import { workbooksCard } from "./workbooks.js";
 
 const ACCESS = {
   trusted: { label: "Trusted annotator", role: "annotator", trusted: true },
@@ -25,6 +26,7 @@ export async function peopleTab({ audit, admin, signal }) {
   const [team, ...invitations] = await Promise.all([
     teamCard(audit, { retractable: admin, signal }),
     admin && invitesCard(audit),
+    admin && workbooksCard(audit, signal),
     admin && panelsCard(audit),
   ]);
   return { element: h("div", { class: "stack" }, team.element, invitations), update: team.update };

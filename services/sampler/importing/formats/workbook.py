@@ -11,12 +11,12 @@ from xml.parsers.expat import ExpatError
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ....domain.errors import UserError
+from ....domain.workbook_size import check_size
 from ..files import InputFile
 from ..quoting import excerpt, listing
 from ..tables import IsHeader, Table, spool
 from ..workspace import Workspace
 from .grid import SAMPLE_ROWS, Sample, filled, grid_table
-from .workbook_size import check_size
 
 _LOST_DATE = datetime.time(0)
 """What calamine makes of a date before 1900."""
@@ -24,7 +24,8 @@ _LOST_DATE = datetime.time(0)
 
 def read_workbook(work: Workspace, file: InputFile, is_header: IsHeader, sheet_name: str | None) -> Table:
     try:
-        check_size(file)
+        with file.path.open("rb") as stream:
+            check_size(file.name, stream)
         with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             merges = file.suffix not in (".ods", ".xlsb")
             names = _sheet_names(file, book, sheet_name)

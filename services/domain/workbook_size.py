@@ -3,49 +3,58 @@
 Its reader holds every cell of the rectangle that a sheet's cells span, and a copy of a shared text for each use.
 """
 
+import io
 import re
 import zipfile
 from collections.abc import Iterator
+from typing import BinaryIO
 from xml.parsers import expat
 
-from ....domain.errors import TooLarge
-from .. import limits
-from ..files import CHUNK, InputFile
+from .errors import TooLarge
+
+UNPACKED_BYTES = 1 << 30
+"""It is parsed whole."""
+EMPTY_CELLS = 4_000_000
+"""Of the rectangle that a sheet's cells span, unless a quarter of it is filled. Each takes 32 bytes."""
+REPEATED_TEXT_BYTES = 512 << 20
+"""Its shared texts, counted at each use."""
+CHUNK = 1 << 20
 
 _CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
 _SHARED_USE = re.compile(rb'\bt="s"[^>]*>\s*<(?:\w+:)?v>(\d+)')
 _SHARED_END = re.compile(rb"(?<=</si>)|(?<=:si>)|(?<=<si/>)")
 
 
-def check_size(file: InputFile) -> None:
-    if not zipfile.is_zipfile(file.path):
-        return _check_bytes(file, file.path.stat().st_size)
-    with zipfile.ZipFile(file.path) as archive:
+def check_size(file: str, stream: BinaryIO) -> None:
+    """`file` is what to call it in a refusal."""
+    if not zipfile.is_zipfile(stream):
+        return _check_bytes(file, stream.seek(0, io.SEEK_END))
+    with zipfile.ZipFile(stream) as archive:
         _check_bytes(file, sum(member.file_size for member in archive.infolist()))
         if "content.xml" in archive.namelist():
             return _OpenDocument(file).check(archive)
         return _check_excel(file, archive)
 
 
-def _check_bytes(file: InputFile, size: int) -> None:
-    if size > limits.IN_MEMORY_BYTES:
-        raise TooLarge(f"{file.name} unpacks to more than {limits.size(limits.IN_MEMORY_BYTES)}. Save it as CSV.")
+def _check_bytes(file: str, size: int) -> None:
+    if size > UNPACKED_BYTES:
+        raise TooLarge(f"{file} unpacks to more than {UNPACKED_BYTES >> 30} GiB. Save it as CSV.")
 
 
-def _check_cells(file: InputFile, rows: int, columns: int, filled: int, text: int) -> None:
-    if rows * columns > max(limits.EMPTY_CELLS, 4 * filled):
+def _check_cells(file: str, rows: int, columns: int, filled: int, text: int) -> None:
+    if rows * columns > max(EMPTY_CELLS, 4 * filled):
         raise TooLarge(
-            f"{file.name} has a sheet that is nearly empty but reaches to row {rows:,} and column {columns:,}. "
+            f"{file} has a sheet that is nearly empty but reaches to row {rows:,} and column {columns:,}. "
             "Delete the stray cells far from the table, or save it as CSV."
         )
-    if text > limits.REPEATED_TEXT_BYTES:
+    if text > REPEATED_TEXT_BYTES:
         raise TooLarge(
-            f"{file.name} repeats its texts to more than {limits.size(limits.REPEATED_TEXT_BYTES)}. Give each passage "
+            f"{file} repeats its texts to more than {REPEATED_TEXT_BYTES >> 20} MiB. Give each passage "
             "once, in a file sources.csv with the columns id and text, and name it in a column 'source'."
         )
 
 
-def _check_excel(file: InputFile, archive: zipfile.ZipFile) -> None:
+def _check_excel(file: str, archive: zipfile.ZipFile) -> None:
     names = [name for name in archive.namelist() if name.lower().endswith(".xml")]
     shared = [
         len(entry)
@@ -85,7 +94,7 @@ def _pieces(archive: zipfile.ZipFile, name: str, end: bytes) -> Iterator[bytes]:
 class _OpenDocument:
     """This format writes a run of equal rows or cells once, with a count."""
 
-    def __init__(self, file: InputFile) -> None:
+    def __init__(self, file: str) -> None:
         self.file = file
         self.row = self.column = self.rows = self.columns = self.filled = self.text = 0
         self.row_run = self.cell_run = 1
