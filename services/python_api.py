@@ -1,7 +1,6 @@
 """`kgaudit.audit`: a whole audit inside one's own program, answered by one's own function."""
 
 import json
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +15,7 @@ from .domain.cards import MentionCard, TripleCard
 from .domain.errors import UserError
 from .domain.estimates import Estimate
 from .domain.inference_graphs import Verdict
+from .domain.scratch import scratch_folder
 from .helper.schemas import TripleTask
 from .sampler.importing.options import ImportOptions
 from .server.embedded import embedded
@@ -58,12 +58,12 @@ def audit(
     if not (label or link):
         raise UserError("Give a `label` function, a `link` function, or both.")
     settings.setdefault("measure", "both" if label and link else "triples" if label else "linking")
-    with tempfile.TemporaryDirectory(prefix="kgaudit-", ignore_cleanup_errors=True) as scratch:
-        paths, options = [_as_file(graph, Path(scratch))], options or ImportOptions()
+    with scratch_folder() as scratch:
+        paths, options = [_as_file(graph, scratch)], options or ImportOptions()
         if rules:
             paths.append(Path(rules))
             options = options.model_copy(update={"rules_file": Path(rules).name})
-        own = Settings(data=Path(data or Path(scratch, "data")), database_url=None, bus_url=None)
+        own = Settings(data=Path(data or scratch / "data"), database_url=None, bus_url=None)
         with embedded(own) as server:
             client = server.client
             graph_id = server.graph(paths, options).id

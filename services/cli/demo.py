@@ -1,16 +1,15 @@
 """`kgaudit demo`: the example graph, audited through the real services by a simulated annotator."""
 
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 from statistics import fmean
 from threading import Event
 from typing import TYPE_CHECKING
 
 import typer
 
+from ..domain.scratch import scratch_folder
 from .audit import Browser, serving, show_console
 from .terminal import progress_bar, user_errors
 
@@ -41,8 +40,8 @@ def demo(browser: Browser = True) -> None:
     typer.echo("Starting the sampler, the helper and the collector. The first start compiles their kernels.")
     with (
         user_errors(),
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as data,
-        serving(Path(data), "127.0.0.1", None) as server,
+        scratch_folder() as data,
+        serving(data, "127.0.0.1", None) as server,
     ):
         client = server.client
         with progress_bar() as progress:

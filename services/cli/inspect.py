@@ -1,12 +1,12 @@
 """`kgaudit inspect`: how the files are read, before anyone spends time on them."""
 
 import shutil
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..domain.scratch import scratch_folder
 from .flags import spread
 from .import_options import GraphPath, ImportFlags
 from .terminal import inert, progress_bar, user_errors
@@ -35,10 +35,10 @@ def inspect(
     from ..sampler.importing.pipeline import RulesAlone, import_graph
     from ..sampler.importing.report import SKIPPED_FILE
 
-    with user_errors(), tempfile.TemporaryDirectory(prefix="kgaudit-", ignore_cleanup_errors=True) as folder:
+    with user_errors(), scratch_folder() as folder:
         try:
             with progress_bar() as progress:
-                report = import_graph(flags.paths(path), Path(folder), flags.options(), progress)
+                report = import_graph(flags.paths(path), folder, flags.options(), progress)
         except RulesAlone as alone:
             report = alone.report
         if skipped and report.layout:

@@ -1,12 +1,12 @@
 """`kgaudit rules`: rules that a graph seems to follow, for a person to review."""
 
-import tempfile
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ..domain.errors import UserError
+from ..domain.scratch import scratch_folder
 from .flags import spread
 from .import_options import GraphPath, ImportFlags
 from .terminal import progress_bar, user_errors
@@ -37,12 +37,12 @@ def rules(
         if output and output.exists():
             raise UserError(f"{output} exists already, and may hold rules that someone reviewed. Name a new file.")
         with (
-            tempfile.TemporaryDirectory(prefix="kgaudit-", ignore_cleanup_errors=True) as folder,
+            scratch_folder() as folder,
             progress_bar() as progress,
         ):
-            import_graph(flags.paths(path), Path(folder), flags.options(), progress)
+            import_graph(flags.paths(path), folder, flags.options(), progress)
             progress("Looking for rules", 0)
-            suggestions = suggest(Graph.open(Path(folder)), min_support, min_precision, limit)
+            suggestions = suggest(Graph.open(folder), min_support, min_precision, limit)
         if not suggestions:
             typer.echo("Found no new rule. A lower --min-support or --min-precision may find some.", err=True)
             return

@@ -1,7 +1,6 @@
 """`kgaudit simulate`: audits answered from the gold files, to see what a design costs and whether it holds."""
 
 import json
-import tempfile
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..domain.errors import UserError
+from ..domain.scratch import scratch_folder
 from .audit_options import DESIGNS, SpecFlags, audit_flag
 from .flags import spread
 from .import_options import ImportFlags
@@ -52,15 +52,15 @@ def simulate(
 
     with (
         user_errors(),
-        tempfile.TemporaryDirectory(prefix="kgaudit-", ignore_cleanup_errors=True) as scratch,
+        scratch_folder() as scratch,
         progress_bar() as progress,
     ):
         settings = wishes.given() | {"seed": seed}
         specs = [AuditSpec.model_validate(settings | {"design": name}) for name in dict.fromkeys(design or ["auto"])]
         if no_rules:
-            flags = _without_rules(flags, Path(scratch, "none.rules"))
-        import_graph(flags.paths(folder), Path(scratch, "graph"), flags.options(), progress)
-        graph = Graph.open(Path(scratch, "graph"))
+            flags = _without_rules(flags, scratch / "none.rules")
+        import_graph(flags.paths(folder), scratch / "graph", flags.options(), progress)
+        graph = Graph.open(scratch / "graph")
         plans = [replace(make_plan(spec, graph.population), wald=wald, trust_all_rules=trust_rules) for spec in specs]
         measures = tuple({each for plan in plans for each in plan.measures})
         gold = Gold.read(folder if folder.is_dir() else folder.parent, graph, measures)

@@ -43,7 +43,7 @@ def claim_text(card: TripleCard) -> str:
     """The triple on one line, then its description or its numbered statements."""
     statements = [f"{number}. {statement}" for number, statement in enumerate(card.statements, 1)]
     claim = "  →  ".join(filter(None, (card.subject, card.predicate, card.object)))
-    return "\n".join(filter(None, (claim, *(statements or [card.description]))))
+    return "\n".join(filter(None, (claim, *(statements or [card.description or ""]))))
 
 
 def excerpt(card: TripleCard | MentionCard) -> str:
