@@ -8,8 +8,12 @@ import argparse
 import json
 import tempfile
 from pathlib import Path
+from statistics import fmean
 
-from benchmarks.versions import build, read_rows
+import numpy as np
+
+from benchmarks.reaudit import follow
+from benchmarks.versions import Row, build, read_rows, relinked, replaced
 from kgaudit.domain.plans import AuditSpec, Measure, make_plan
 from kgaudit.sampler.graph import Graph
 from kgaudit.simulator.gold import Gold
@@ -20,8 +24,21 @@ HIGHEST_THRESHOLD = 0.99
 
 
 def audit(graph: Graph, gold: Gold, options: argparse.Namespace, threshold: float | None) -> Summary:
-    plan = make_plan(AuditSpec(threshold=threshold, seed=1), graph.population)
+    plan = make_plan(AuditSpec(threshold=threshold, measure=options.measure, seed=1), graph.population)
     return summarise(run_many(graph, gold, plan, options.runs, 0, options.jobs), gold.accuracies(graph, plan))
+
+
+def false_passes_in_reaudits(rows: list[Row], folder: Path, measure: Measure, runs: int) -> float:
+    """A gate just above the accuracy of a version with a tenth changed, which builds on a gate of the one before."""
+    random = np.random.default_rng(0)
+    changed = replaced(rows, 0.1, random, 1) if measure == "triples" else relinked(rows, 0.1, random, 1)
+    chain = [build(folder / name, each, measure) for name, each in (("before", rows), ("after", changed))]
+    graph, gold = chain[1]
+    threshold = (
+        gold.accuracies(graph, make_plan(AuditSpec(measure=measure), graph.population))[measure] or 0
+    ) + JUST_UNDER
+    specs = (AuditSpec(threshold=threshold, measure=measure, seed=seed) for seed in range(runs))
+    return fmean(follow(chain, spec, measure)[1].passed for spec in specs)
 
 
 def main() -> None:
@@ -38,7 +55,8 @@ def main() -> None:
     print(f"{'set':18}accuracy  threshold   pass   fail  coverage  cost s  of an estimate")
     for name in options.sets:
         with tempfile.TemporaryDirectory() as folder:
-            graph, gold = build(Path(folder, "set"), read_rows(options.datasets / name, measure), measure)
+            rows = read_rows(options.datasets / name, measure)
+            graph, gold = build(Path(folder, "set"), rows, measure)
             estimate = audit(graph, gold, options, None)
             accuracy = estimate.scores[measure].gold or 0.0
             for gap in (-FAR, FAR, JUST_UNDER):
@@ -55,6 +73,8 @@ def main() -> None:
                     f"{gate.scores[measure].coverage:10.3f}{gate.cost_s:8.0f}{cost:16.2f}",
                     flush=True,
                 )
+            false_passes.append(false_passes_in_reaudits(rows, Path(folder), measure, options.runs))
+            print(f"{name:18}in a re-audit, just under its threshold: {false_passes[-1]:.3f} pass", flush=True)
     print(json.dumps({"cost": round(max(costs), 3), "false_pass": max(false_passes)}))
 
 

@@ -22,6 +22,7 @@ from kgaudit.simulator.loop import LocalAudit
 
 FRESH_EVERY = 5
 """Costs vary less than coverage, so only one run in this many also audits each version afresh."""
+ROUNDING = 1e-12
 
 
 class Result(NamedTuple):
@@ -30,21 +31,42 @@ class Result(NamedTuple):
     error: float
     change_covered: bool
     change_half_width: float
+    passed: bool
+
+
+class Audited(NamedTuple):
+    audit: LocalAudit
+    gold: Gold
+    truth: float
+    result: Result
+
+
+def audit_version(
+    graph: Graph, gold: Gold, spec: AuditSpec, measure: Measure, earlier: Audited | None = None
+) -> Audited:
+    plan = make_plan(spec, graph.population)
+    audit = earlier.audit.followed_by(graph, plan) if earlier else LocalAudit(graph, plan, 0)
+    found = audit.run(including_deleted(gold, graph, earlier.gold if earlier else None).answer)[measure]
+    truth = gold.accuracies(graph, plan)[measure]
+    assert truth is not None and found.estimate is not None and found.low is not None and found.high is not None  # noqa: PT018
+    low, high = (found.change.low, found.change.high) if found.change else (np.nan, np.nan)
+    result = Result(
+        cost=audit.meter.seconds,
+        covered=found.low <= truth <= found.high,
+        error=found.estimate - truth,
+        change_covered=bool(earlier and low - ROUNDING <= truth - earlier.truth <= high + ROUNDING),
+        change_half_width=(high - low) / 2,
+        passed=found.decision == "pass",
+    )
+    return Audited(audit, gold, truth, result)
 
 
 def follow(chain: list[tuple[Graph, Gold]], spec: AuditSpec, measure: Measure) -> list[Result]:
     """Audit the first version, then re-audit each of the others from the one before."""
-    results, audit, before, earlier = [], None, 0.0, None
+    results, latest = [], None
     for graph, gold in chain:
-        plan = make_plan(spec, graph.population)
-        audit = audit.followed_by(graph, plan) if audit else LocalAudit(graph, plan, 0)
-        annotator = including_deleted(gold, graph, earlier).answer
-        found, truth = audit.run(annotator)[measure], gold.accuracies(graph, plan)[measure]
-        assert truth is not None and found.estimate is not None and found.low is not None and found.high is not None  # noqa: PT018
-        low, high = (found.change.low, found.change.high) if found.change else (np.nan, np.nan)
-        covered, change_covered = found.low <= truth <= found.high, low <= truth - before <= high
-        results.append(Result(audit.meter.seconds, covered, found.estimate - truth, change_covered, (high - low) / 2))
-        before, earlier = truth, gold
+        latest = audit_version(graph, gold, spec, measure, latest)
+        results.append(latest.result)
     return results
 
 
@@ -88,7 +110,7 @@ def main() -> None:
     print("version  cost s  fresh s  saving  coverage     bias  change: coverage  half-width")
     figures = []
     for version, results in enumerate(zip(*runs, strict=True)):
-        cost, coverage, bias, change_coverage, half_width = np.mean(results, axis=0).tolist()
+        cost, coverage, bias, change_coverage, half_width, _ = np.mean(results, axis=0).tolist()
         afresh = fmean(fresh[version] or [cost])
         figures.append((round(afresh / cost, 2), round(coverage, 4)))
         line = f"{version + 1:7}{cost:8.0f}{afresh:9.0f}{afresh / cost:7.1f}x{coverage:10.3f}{bias:+9.4f}"

@@ -1,5 +1,7 @@
 """Names for triples and mentions that last from one version of a graph to the next, and random numbers tied to them."""
 
+import hashlib
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,6 +13,13 @@ Tags = NDArray[np.uint64]
 
 def triple_tags(graph: Graph) -> Tags:
     return graph.derived("triple-tags-1", lambda: {"tags": _told_apart(graph.content)})["tags"]
+
+
+def cited_triple_tags(graph: Graph) -> Tags:
+    """For the question whether its sources support a triple: with other sources, it is another claim."""
+    return graph.derived("cited-triple-tags-1", lambda: {"tags": _told_apart(graph.content + _citations(graph))})[
+        "tags"
+    ]
 
 
 def mention_tags(graph: Graph) -> Tags:
@@ -36,6 +45,17 @@ def successors(old: Tags, new: Tags) -> Rows:
         found = new_order[np.minimum(new[new_order].searchsorted(old[old_order]), len(new) - 1)]
         rows[old_order] = np.where(new[found] == old[old_order], found, NONE)
     return rows
+
+
+def _citations(graph: Graph) -> Tags:
+    """For each triple, a hash of its sources in any order. A source is known by its text, or else by its id."""
+    words = graph.words
+    names = (words.source_text[row] or words.source_id[row] for row in range(len(graph.by_source.starts) - 1))
+    digests = b"".join(hashlib.blake2b(name.encode(), digest_size=8).digest() for name in names)
+    hashes = np.append(np.frombuffer(digests, "<u8"), np.uint64(0))  # NONE indexes the last
+    cited: Tags = hashes[graph.source]
+    np.add.at(cited, graph.citing_triple, hashes[graph.cited_source])
+    return cited
 
 
 def _told_apart(content: Tags) -> Tags:

@@ -41,9 +41,12 @@ def difference(earlier: Addend, others: Sequence[Addend], old: float, new: float
     others = [addend for addend in others if addend.weight]
     judged = max(LEAST_JUDGED, _judged([earlier, *others]))
     scale = earlier.weight * (1 - earlier.reading.unsure) / judged - 1
-    errors = [_error(addend, new, judged) for addend in others]
-    variance, _, surprise = _sum_of_errors([_scaled(earlier.reading, scale), *errors])
-    return Difference(new - old, variance, 2 * surprise, min(1.0, limit / min(1.0, judged)))  # a surprise on each side
+    errors = [_scaled(earlier.reading, scale), *(_error(addend, new, judged) for addend in others)]
+    variance, _, surprise = _sum_of_errors(errors)
+    variance += _from_unsure(earlier, new, judged)
+    if limit and any(addend.reading.unsure for addend in (earlier, *others)):
+        limit = 1.0  # it is a share of the graph, and accuracy one of the judged part, whose size is not known
+    return Difference(new - old, variance, 2 * surprise, limit)  # a surprise on each side
 
 
 class _Error(NamedTuple):
@@ -65,15 +68,20 @@ def _scaled(reading: Reading, scale: float) -> _Error:
 def _error(addend: Addend, mean: float, judged: float) -> _Error:
     """What one addend brings to the error of a sum that has this mean and this judged share."""
     weight, reading, evidence, draws = addend
-    error, unsure = _scaled(reading, weight * (1 - reading.unsure) / judged), reading.unsure
-    per_label = (weight / judged) ** 2 / evidence
-    variance = error.variance
-    if reading.mean is not None:  # its unsure share is uncertain too, and shifts the sum if its accuracy is unusual
-        variance += per_label * (reading.mean - mean) ** 2 * unsure * (1 - unsure)
+    error = _scaled(reading, weight * (1 - reading.unsure) / judged)
+    variance = error.variance + _from_unsure(addend, mean, judged)
     if draws is not None:  # one of the draws was spent on the sample's own mean
-        typical = per_label * judged * max(0.0, mean * (1 - mean))
+        typical = weight**2 * max(0.0, mean * (1 - mean)) / (judged * evidence)
         variance = (draws * variance + PRIOR_DRAWS * typical) / (draws - 1 + PRIOR_DRAWS)
     return error._replace(variance=variance)
+
+
+def _from_unsure(addend: Addend, mean: float, judged: float) -> float:
+    """The variance from not knowing an addend's unsure share, which moves the sum if the two accuracies differ."""
+    weight, reading, evidence, _ = addend
+    if reading.mean is None:
+        return 0.0
+    return (weight * (reading.mean - mean) / judged) ** 2 * reading.unsure * (1 - reading.unsure) / evidence
 
 
 def _sum_of_errors(errors: Sequence[_Error]) -> _Error:

@@ -24,7 +24,7 @@ from ....domain.inference_graphs import NONE, InferenceGraph, Outcome, TripleNod
 from ....domain.plans import Measure, Plan
 from ....domain.ratio_baselines import RatioBaseline
 from ...graph import Graph, Rows
-from ..tags import mention_tags, reseeded, successors, triple_tags
+from ..tags import cited_triple_tags, mention_tags, reseeded, successors, triple_tags
 from .mentions import Relinking
 
 SPARE_DELETED = 2.0
@@ -60,7 +60,8 @@ def make_baseline(graph: Graph, plan: Plan, earlier: EarlierAudit) -> Difference
     """Match the two versions by content. This reads both graphs whole, and stores one array with the new one."""
     own = earlier.baseline if isinstance(earlier.baseline, DifferenceBaseline) else None
     seed = reseeded(plan.seed, own.seed if own else earlier.plan.seed)
-    rows = successors(triple_tags(earlier.graph), triple_tags(graph))
+    tags = cited_triple_tags if plan.question == "supported" else triple_tags
+    rows = successors(tags(earlier.graph), tags(graph))
     same_question = earlier.plan.question in (None, plan.question)
     verdicts = _verdicts(earlier) if same_question else {}
     relinking = Relinking(earlier.graph, graph, successors(mention_tags(earlier.graph), mention_tags(graph)))
@@ -75,7 +76,7 @@ def make_baseline(graph: Graph, plan: Plan, earlier: EarlierAudit) -> Difference
         ),
         placed=relinking.carry(groups),
         seed=seed,
-        triples=_triples(graph, earlier, rows, verdicts, seed) if sound and samples_triples else None,
+        triples=_triples(graph, plan, earlier, rows, verdicts, seed) if sound and samples_triples else None,
         links=_links(plan, earlier, relinking) if sound and "linking" in plan.measures else (),
     )
 
@@ -95,7 +96,7 @@ def _verdicts(earlier: EarlierAudit) -> dict[int, Verdict]:
 
 
 def _triples(
-    graph: Graph, earlier: EarlierAudit, rows: Rows, verdicts: dict[int, Verdict], seed: int
+    graph: Graph, plan: Plan, earlier: EarlierAudit, rows: Rows, verdicts: dict[int, Verdict], seed: int
 ) -> TripleBaseline | None:
     estimates, evidence = _estimates(earlier)
     if not evidence:
@@ -106,7 +107,7 @@ def _triples(
         added[rows[rows != NONE]] = False
         return {"added": added}
 
-    name = f"added-1-{earlier.graph.fingerprint[-24:]}"
+    name = f"added-1-{plan.question}-{earlier.graph.fingerprint[-24:]}"
     labelled = {triple: verdict for triple, verdict in verdicts.items() if rows.item(triple) == NONE}
     unlabelled = np.setdiff1d(np.flatnonzero(rows == NONE), np.array(list(labelled), np.intp), assume_unique=True)
     wanted = 1 + SPARE_DELETED * min(evidence, len(rows)) * len(unlabelled) / len(rows)

@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain, zip_longest
 
 from ....domain.baselines import ADDED, DELETED, WHOLE, Baseline, DeletedTriple, TripleBaseline
 from ....domain.draws import Draw, DrawKey, Unit
@@ -11,7 +12,7 @@ from ....domain.inference_graphs import InferenceGraph, Outcome, Verdict
 from ....domain.plans import Measure, Plan
 from ....domain.ratio_baselines import RatioBaseline, blend
 from ...graph import Graph
-from ..design import Design, depletion_weight
+from ..design import Design, JudgedDesign, depletion_weight
 from ..tags import reseeded
 from .subgraph import Subgraph, SubgraphDesign, stored_array
 
@@ -59,6 +60,7 @@ class PartsDesign:
         self, measure: Measure, designs: dict[int, Design], prefer: Preference | None = None, accuracy: float = 0.5
     ) -> None:
         self.designs = designs
+        self._judged = {part: design for part, design in designs.items() if isinstance(design, JudgedDesign)}
         self._measure, self._prefer, self._accuracy = measure, prefer, accuracy
         self._number = 0
         self._own: dict[int, Draw] = {}
@@ -97,6 +99,22 @@ class PartsDesign:
         self._labelled[draw.part] += len(after) - len(before)
         self._right[draw.part] += after.count(Verdict.CORRECT) - before.count(Verdict.CORRECT)
         self.designs[draw.part].learn(self._own[draw.key.number], outcome)
+
+    def unjudged(self, demand: int) -> Iterator[list[int]]:
+        """The parts take turns, and share the demand as they have shared the draws."""
+        made = max(1, self._number)
+        queues = [
+            design.unjudged(math.ceil(demand * self._counts[part] / made)) for part, design in self._judged.items()
+        ]
+        return filter(None, chain.from_iterable(zip_longest(*queues)))
+
+    def replan(self, plan: Plan) -> None:
+        for design in self._judged.values():
+            design.replan(plan)
+
+    def predict(self, triple: int, probability: float | None) -> None:
+        for design in self._judged.values():
+            design.predict(triple, probability)
 
     def _variances(self) -> dict[int, float]:
         """Of a label in each part, over that of an earlier label. Never under 1: a lucky start must not starve it."""

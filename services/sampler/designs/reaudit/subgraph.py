@@ -1,6 +1,6 @@
 """Some of a graph's triples as a graph of their own, so that any design can draw from them alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from ....domain.inference_graphs import NONE, Outcome
 from ....domain.plans import Plan
 from ...graph import Graph, Groups, Rows
 from ...rules.instances import Grounding
-from ..design import Design
+from ..design import Design, JudgedDesign
 
 Mask = NDArray[np.bool_]
 
@@ -24,6 +24,9 @@ class Subgraph:
         places = np.cumsum(chosen, dtype=np.int32) - np.int32(1)
         columns = ("subject", "predicate", "object", "source", "subject_mention", "object_mention", "content", "scores")
         taken: dict[str, Any] = {each: _frozen(getattr(graph, each).take(self.rows, axis=-1)) for each in columns}
+        taken |= {
+            each: flags[self.rows] for each in ("negated", "undirected") if (flags := getattr(graph, each)) is not None
+        }
         citing = chosen[graph.citing_triple]
         taken["citing_triple"] = _frozen(places[graph.citing_triple[citing]])
         taken["cited_source"] = _frozen(graph.cited_source[citing])
@@ -39,16 +42,20 @@ class Subgraph:
         )
         """Only for drawing: its words are still those of the whole graph, where its triple `t` is `rows[t]`."""
 
+    def __contains__(self, triple: int) -> bool:
+        place = self.place(triple)
+        return place < len(self.rows) and bool(self.rows[place] == triple)
+
     def outward(self, draw: Draw) -> Draw:
         return _renumbered(draw, {node.triple: self.rows.item(node.triple) for node in draw.ig.triples})
 
     def inward(self, draw: Draw) -> Draw:
-        return _renumbered(draw, {node.triple: self._place(node.triple) for node in draw.ig.triples})
+        return _renumbered(draw, {node.triple: self.place(node.triple) for node in draw.ig.triples})
 
     def inward_outcome(self, outcome: Outcome) -> Outcome:
-        return Outcome({self._place(triple): label for triple, label in outcome.triples.items()}, outcome.groups)
+        return Outcome({self.place(triple): label for triple, label in outcome.triples.items()}, outcome.groups)
 
-    def _place(self, triple: int) -> int:
+    def place(self, triple: int) -> int:
         return int(self.rows.searchsorted(np.int32(triple)))
 
 
@@ -58,6 +65,7 @@ class SubgraphDesign:
     def __init__(self, subgraph: Subgraph, plan: Plan, make: Callable[[Graph, Plan], Design]) -> None:
         self.subgraph = subgraph
         self.design = make(subgraph.graph, replace(plan, population=subgraph.graph.population))
+        self._judged = self.design if isinstance(self.design, JudgedDesign) else None
 
     def propose(self) -> Draw | None:
         draw = self.design.propose()
@@ -68,6 +76,18 @@ class SubgraphDesign:
 
     def learn(self, draw: Draw, outcome: Outcome | None) -> None:
         self.design.learn(self.subgraph.inward(draw), outcome and self.subgraph.inward_outcome(outcome))
+
+    def unjudged(self, demand: int) -> Iterator[list[int]]:
+        for group in self._judged.unjudged(demand) if self._judged else ():
+            yield self.subgraph.rows[group].tolist()
+
+    def replan(self, plan: Plan) -> None:
+        if self._judged:
+            self._judged.replan(replace(plan, population=self.subgraph.graph.population))
+
+    def predict(self, triple: int, probability: float | None) -> None:
+        if self._judged and triple in self.subgraph:
+            self._judged.predict(self.subgraph.place(triple), probability)
 
 
 def stored_array(graph: Graph, name: str, key: str) -> NDArray[Any]:
