@@ -65,7 +65,7 @@ async def visit(api, browser):
             contexts.append(await browser.new_context(base_url=str(api.base_url), **options))
         page = await (beside.context if beside else contexts[-1]).new_page()
         page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
         page.on("request", lambda request: str(api.base_url) in request.url or faults.append(request.url))
         await page.goto(link if "/" in link else f"/#token={ADMIN}&{link}")

@@ -7,6 +7,11 @@ from playwright.async_api import expect
 
 FIREFOX = os.environ.get("BROWSER_ENGINE") == "firefox"
 READY = ".stage[aria-busy=false]"
+SETTLED = """async () => {
+    for (let n = 0; n < 50 && document.querySelector(".stage[aria-busy=true]"); n++)
+        await new Promise((resolve) => setTimeout(resolve, 20));
+}"""
+"""Playwright's own waiting slows to two looks a second, which would double the time of a whole audit."""
 VERDICT_KEYS = {"correct": "c", "incorrect": "x"}
 
 
@@ -65,6 +70,7 @@ async def close_instructions(page):
 
 async def shown_task(page):
     """The ids on the screen, in the shape of the API's task. None once the work is over."""
+    await page.evaluate(SETTLED)
     shown = page.locator(f"{READY} :is(.task, .message:has(.button, button))")
     await shown.wait_for()
     await close_instructions(page)

@@ -251,7 +251,7 @@ async def test_candidates_under_the_dock_are_counted_on_a_phone(api, visit):
     page = await visit(f"audit={audit_id}&view=annotate", **PHONE)
     total = len((await shown_task(page))["candidates"])
     assert total > 1
-    await expect(button(page, f"None of these {total}")).to_be_in_viewport(ratio=1)
+    await expect(button(page, f"None of the {total}")).to_be_in_viewport(ratio=1)
     last, more = page.locator("[data-candidate]").last, page.locator(".more")
     await expect(more).to_contain_text("below")
     await last.evaluate("(button) => button.scrollIntoView({ block: 'center' })")

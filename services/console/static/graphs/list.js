@@ -8,7 +8,9 @@ import { h } from "../ui/dom.js";
 import { counted, moment } from "../ui/format.js";
 import { button, field, form, submit } from "../ui/forms.js";
 import { pagedList } from "../ui/lists.js";
-import { statusBadge } from "../ui/page.js";
+import { badge } from "../ui/page.js";
+
+const UNAUDITED = { importing: ["Importing", "info"], ready: ["None yet"], failed: ["Import failed", "bad"] };
 
 export function renameButton(graph, tone, onRenamed) {
   const ask = () => {
@@ -39,18 +41,18 @@ export function graphList(onChange) {
   const auditsOf = (graph) => audits.filter((audit) => audit.graph_id === graph.id);
   const latest = (graph) => {
     const [audit] = auditsOf(graph);
-    if (!audit) return statusBadge(graph.status);
+    if (!audit) return badge(...UNAUDITED[graph.status]);
     return h("a", { href: addressOf({ audit: audit.id }) }, resultCell(audit));
   };
   const name = (graph) => [
     h("a", { href: addressOf({ graph: graph.id }) }, graph.name),
-    h("span", { class: "hint" }, moment(graph.created_at)),
+    h("span", { class: "hint minor" }, moment(graph.created_at)),
   ];
   const columns = [
     { title: "Name", cell: name },
     { title: "Latest audit", cell: latest },
     { title: "In all", minor: true, cell: (graph) => counted(auditsOf(graph).length, "audit") },
-    { actions: true, cell: (graph) => [renameButton(graph, "quiet", onChange), deleteButton(graph, onChange)] },
+    { actions: true, cell: (graph) => [renameButton(graph, "quiet minor", onChange), deleteButton(graph, onChange)] },
   ];
   const list = pagedList("Graphs", columns, (graph) => [graph.name, graph.status, graph.id].join(" "));
   const show = (graphs, allAudits) => {

@@ -51,7 +51,7 @@ export function view({ mention, candidates }, { answer }) {
       h("h2", { class: "asked" }, `…refer to the same thing as one of these ${total}?`),
       h("ol", {}, items),
     ),
-    verdicts: [neither(`None of these ${total}`), unsure(answer)],
+    verdicts: [neither(`None of the ${total}`), unsure(answer)],
     tags: moreBelow(buttons),
   };
 }

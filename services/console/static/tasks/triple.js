@@ -39,7 +39,7 @@ export function view({ triple, question: asked }, { answer, settle }) {
       keyButton("X", "Incorrect", () => reject(), { class: "verdict bad" }),
       unsure(answer),
     ],
-    tags: [h("span", { class: "hint" }, "Incorrect in its"), ["subject", "predicate", "object"].map(faultButton)],
+    tags: [h("span", { class: "hint" }, "Wrong:"), ["subject", "predicate", "object"].map(faultButton)],
   };
 }
 
