@@ -16,11 +16,17 @@ from .triples import TripleEstimator
 FIRST_ACCURACY = 0.9
 """The first batch is what random sampling needs at this accuracy. Few graphs are better, so little of it is wasted."""
 SHORT_AUDIT = 1 / 3
-"""The part of that for a gate, a re-audit or linking, which often need no more than a third of the answers."""
+"""The part of that for a gate or a re-audit, which often need no more than a third of the answers."""
 HEADROOM = 1.6
 """Standard errors of the forecast that a later batch adds, so that it is the last about 19 times in 20."""
 SPARE = 0.03
 """It also adds this part of the whole, since new draws are not worth quite what the design expects. From simulation."""
+FIRST_VISITS = 0.7
+"""The first batch for linking, in visits to entities, as a part of that for triples: what easy graphs need."""
+SETTLED = 0.8
+"""Until this part of the visits so far is settled, a batch for linking only asks what would settle them."""
+MOST_GROWTH = 0.4
+"""After that it adds at most this part of them. These two are from simulation."""
 
 
 def batch_end(
@@ -33,17 +39,7 @@ def batch_end(
     done = _usable(fresh, draws, outcomes)
     for number in done:
         fresh.extend(draws[number], outcomes[number])
-    interval, short = fresh.interval, short or any(draw.visit for draw in draws.values())
-    first = FIRST_ACCURACY * (1 - FIRST_ACCURACY) * (interval.z / interval.margin) ** 2 * (SHORT_AUDIT if short else 1)
-    answered = sum(_questions(draws[number]) for number in done)
-    worth: Callable[[Draw], float]
-    if answered < first / 3 or fresh.reading.mean is None:
-        worth, needed = _questions, max(first - answered, first / 3)
-    elif isinstance(fresh.estimator, TripleEstimator):
-        evidence = sum(draws[number].weight for number in done)
-        worth, needed = _weight, _with_headroom(fresh, evidence, (fresh.shortfall() - 1) * evidence)
-    else:
-        worth, needed = _one, _with_headroom(fresh, len(done), fresh.draws_to_go())
+    worth, needed = _need(fresh, short, draws, done, reach=max(outcomes, default=-1) + 1)
     typical = next((draws[number] for number in sorted(draws, reverse=True) if worth(draws[number])), None)
     if typical is None or plan.spec.design == "kgeval":
         return len(draws)
@@ -53,7 +49,7 @@ def batch_end(
         if most <= 0 or (needed <= 0 and number > last_done):
             break
         if number not in outcomes:
-            needed, most = needed - worth(draw), most - max(1, _questions(draw))
+            needed, most = needed - worth(draw), most - _questions(draw)
         if draw.last:
             return min(number + 1, len(draws))
     return number
@@ -82,6 +78,32 @@ def through_batch(
     return stopped
 
 
+def _need(
+    series: Series, short: bool, draws: Mapping[int, Draw], done: list[int], reach: int
+) -> tuple[Callable[[Draw], float], float]:
+    """What a draw is worth, and how much of that the open draws of the batch should add up to."""
+    first = FIRST_ACCURACY * (1 - FIRST_ACCURACY) * (series.interval.z / series.interval.margin) ** 2
+    first *= SHORT_AUDIT if short else 1
+    if any(draw.visit for draw in draws.values()):
+        return _one, _visits_needed(series, FIRST_VISITS * first, len(done), reach)
+    answered = sum(_questions(draws[number]) for number in done)
+    if answered < first / 3 or series.reading.mean is None:
+        return _questions, max(first - answered, first / 3)
+    if isinstance(series.estimator, TripleEstimator):
+        evidence = sum(draws[number].weight for number in done)
+        return _weight, _with_headroom(series, evidence, (series.shortfall() - 1) * evidence)
+    return _one, min(_with_headroom(series, len(done), series.draws_to_go()), max(first, 3 * reach))
+
+
+def _visits_needed(series: Series, first: float, done: int, reach: int) -> float:
+    """Linking's forecast runs high until near the end, and a visit that finds two strays needs another question."""
+    if reach < first / 2 or series.reading.mean is None:
+        return max(first - done, first / 3)
+    if done < SETTLED * reach:
+        return 0
+    return min(series.draws_to_go() + SPARE * reach, MOST_GROWTH * reach)
+
+
 def _usable(series: Series, draws: Mapping[int, Draw], outcomes: Mapping[int, Outcome]) -> list[int]:
     """The completed draws that can be read without the open ones: a later visit to an entity needs the earlier ones."""
     done, waiting = [], set()
@@ -104,7 +126,7 @@ def _with_headroom(series: Series, have: float, to_go: float) -> float:
 
 
 def _questions(draw: Draw) -> int:
-    return len(draw.units) or sum(node.scored for node in draw.ig.mentions) or 1
+    return len(draw.units) or max(1, len(draw.ig.mentions) - 1)
 
 
 def _weight(draw: Draw) -> float:
