@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Stop = Literal["margin", "budget", "exhausted", "decided", "unsure"]
+Stop = Literal["margin", "budget", "exhausted", "decided", "unsure", "unattended"]
 Decision = Literal["pass", "fail", "undecided"]
 
 

@@ -123,6 +123,8 @@ class AuditSpec(Options):
     """Makes the audit a gate: it ends as soon as accuracy is shown to be above or below this."""
     judge: JudgeSpec | None = None
     """Without one, no text leaves the machine."""
+    unattended: bool = False
+    """Ask no one: end with the judge's opinion, which is not an accuracy. People can take the audit up later."""
     anytime: bool = False
     """Report a wider interval that holds whenever one chooses to stop."""
 
@@ -172,6 +174,10 @@ class Plan:
 
 
 def make_plan(spec: AuditSpec, population: Population) -> Plan:
+    if spec.unattended and not spec.judge:
+        raise UserError("An unattended audit needs a judge.")
+    if spec.judge and "triples" not in _measures(spec, population):
+        raise UserError("A judge reads triples, and this audit does not measure them.")
     if spec.judge and spec.design != "auto":
         raise UserError("Only the auto design can use a judge.")
     preset = PRESETS[spec.cost_model or ("text" if population.has_sources else "entity")]

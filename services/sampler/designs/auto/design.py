@@ -17,7 +17,7 @@ from ..design import DrawRandomness, depletion_weight
 from .betting_range import overshoot, shrinkage
 from .blocks import Tie, partition
 from .features import features
-from .judged_sample import JudgedSample, allowance
+from .judged_sample import JudgedSample
 from .lessons import Lesson, lesson_of, summarise
 from .picking import Nominees, Picked, Pool, Prices, nominate, pick
 from .predictor import Examples, Predictor, fit
@@ -143,7 +143,7 @@ class Adaptive:
     def replan(self, plan: Plan) -> None:
         self._plan = plan
         if self._judged:
-            self._judged.allowance = allowance(plan)
+            self._judged.replan(plan)
 
     def predict(self, triple: int, probability: float | None) -> None:
         if self._judged:

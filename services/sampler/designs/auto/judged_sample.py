@@ -9,6 +9,7 @@ stretch follows only from how the judge did on earlier stretches, and a slow jud
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
+from statistics import NormalDist
 
 import numpy as np
 
@@ -27,7 +28,7 @@ OPENING = 48
 """The claims judged first, which show that the judge works and what its verdicts are like."""
 MOST_NOMINATED = 192
 """Claims in one draw. More would gain under 1%."""
-DRAWS_AHEAD = 12
+DRAWS_AHEAD = 20
 """How far the judge works beyond the draws that are wanted."""
 WORDS_A_CLAIM, ALIKE = 50, 0.2
 """A claim and its verdict cost as much as this many words of a passage, and the verdicts on one source correlate by
@@ -40,6 +41,18 @@ def allowance(plan: Plan) -> int:
     return min(MOST_CLAIMS, round(CLAIMS * (AT_MARGIN / plan.margin("triples")) ** 2), plan.population.triples)
 
 
+def opinion_sample_size(plan: Plan) -> int:
+    """The claims that give the judge's own estimate to the audit's margin, whatever it is."""
+    size = (NormalDist().inv_cdf((1 + plan.spec.confidence) / 2) / plan.margin("triples")) ** 2 / 4
+    return min(allowance(plan), math.ceil(size))
+
+
+def draws_allowance(plan: Plan) -> int:
+    """The part of the allowance that is for nominees."""
+    whole = allowance(plan)
+    return whole if whole == plan.population.triples else max(whole // 2, whole - opinion_sample_size(plan))
+
+
 def claims_a_passage(plan: Plan) -> int:
     best = math.sqrt(plan.population.source_words / WORDS_A_CLAIM * (1 - ALIKE) / ALIKE)
     return min(LARGEST_BLOCK, max(1, int(best)))
@@ -50,7 +63,7 @@ class JudgedSample:
         """With `by_block` a group is a block. Otherwise it is a few triples of one source."""
         self._graph, self._blocks, self._seed = graph, blocks, plan.seed
         self._per_passage = 0 if by_block else claims_a_passage(plan)
-        self.allowance = allowance(plan)
+        self.allowance = draws_allowance(plan)
         self.grades = np.zeros(graph.population.triples, np.uint8)
         self.finished: set[int] = set()
         """The triples on which the judge has had its say, with or without a verdict."""
@@ -69,6 +82,9 @@ class JudgedSample:
     @property
     def complete(self) -> bool:
         return len(self.finished) == len(self.grades)
+
+    def replan(self, plan: Plan) -> None:
+        self.allowance = draws_allowance(plan)
 
     def predict(self, triple: int, probability: float | None) -> None:
         self.finished.add(triple)
@@ -120,15 +136,13 @@ class JudgedSample:
         self._finished_before(self._cursor)
         end = self._entry_at(min(ahead, self.allowance - LARGEST_BLOCK, round(0.9 * len(self.grades))))
         self._drawn = [triple for triple in self._drawn if triple not in self.finished]
-        room = self.allowance - len(self.finished)
         groups = self._new[self._pending : max(end, self._cursor)] + [[triple] for triple in self._drawn]
         if whole and not self.complete:
             groups += [[triple] for triple in np.argsort(self._graph.source, kind="stable").tolist()]
         offered: set[int] = set()
         for group in groups:
-            if fresh := [triple for triple in group if triple not in self.finished and triple not in offered][:room]:
+            if fresh := [triple for triple in group if triple not in self.finished and triple not in offered]:
                 offered.update(fresh)
-                room -= len(fresh)
                 yield fresh
 
     def _finished_before(self, end: int) -> bool:
