@@ -8,7 +8,7 @@ from .collector.reporting.export import Export
 from .domain.draws import Draw
 from .domain.errors import UserError
 from .domain.estimates import Estimate
-from .domain.messages import Answer
+from .domain.messages import Answer, QuestionsSetAside, RuleWithdrawn
 from .domain.plans import Measure
 from .helper.voting.answers import Voting
 
@@ -24,6 +24,10 @@ def recompute(export: Export) -> dict[Measure, Estimate]:
                 voting.inference.add(step.key, step.ig)
             elif isinstance(step, Answer):
                 voting.count(step)
+            elif isinstance(step, QuestionsSetAside):
+                voting.set_aside(step.questions)
+            elif isinstance(step, RuleWithdrawn):
+                voting.inference.withdraw_rule(step.rule)
             else:
                 voting.withdraw(step.annotator, step.withdrawn_tasks)
         for key, case in voting.inference.cases.items():

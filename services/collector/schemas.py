@@ -7,12 +7,15 @@ from ..domain.effort import MachineTime
 from ..domain.estimates import Decision, Estimate, Stop
 from ..domain.messages import Status
 from ..domain.plans import Measure
+from ..domain.waiting import Waiting
 
 
 class EstimateView(View):
     audit_id: str
     status: Status
     stopped_by: Stop | None
+    waiting: Waiting | None = None
+    """Set while a running audit has no new task to give."""
     decision: Decision | None
     """For an audit with a threshold."""
     triples: Estimate | None

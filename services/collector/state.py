@@ -20,10 +20,14 @@ from ..domain.messages import (
     IgAnnotated,
     IgIssued,
     Message,
+    QuestionsSetAside,
+    RuleWithdrawn,
     TripleFacts,
+    WorkChanged,
     status,
 )
 from ..domain.plans import DRAWS_AHEAD, Measure, Plan
+from ..domain.waiting import Waiting
 from .estimation.estimation import Estimation
 from .reporting.export import Step, Withdrawal
 from .schemas import EstimateView, Moment
@@ -31,7 +35,7 @@ from .webhooks.events import EventType, Subscribed
 
 CollectorEvent = (
     AuditChanged | IgIssued | IgAnnotated | AnswerStored | AnswersWithdrawn | EstimateUpdated | AuditFinished
-) | (BatchWanted | BatchPlanned | Subscribed)
+) | (BatchWanted | BatchPlanned | QuestionsSetAside | RuleWithdrawn | WorkChanged | Subscribed)
 
 
 class CollectorState:
@@ -50,6 +54,7 @@ class CollectorState:
         """How many of each person's answers the owner has retracted."""
         self.log: list[Step] = []
         self.effort = Effort()
+        self.waiting: Waiting | None = None
         self.history: list[Moment] = []
         self.subscriptions: dict[str, tuple[EventType, ...]] = {}
         self.estimation = Estimation(self.plan, self.created.inheritance)
@@ -87,6 +92,12 @@ class CollectorState:
                     self.retracted[event.annotator] += len(event.tasks)
                 self.log.append(Withdrawal(event.tasks, event.annotator))
                 self._spend(event.effort)
+            case QuestionsSetAside() | RuleWithdrawn():
+                self.log.append(event)
+            case WorkChanged():
+                self.waiting = event.waiting
+                if event.effort != self.effort:
+                    self._spend(event.effort)
             case AuditChanged(controls=controls):
                 replanned = controls.revision != self.controls.revision
                 self.controls = controls
@@ -136,6 +147,7 @@ class CollectorState:
             audit_id=self.created.audit_id,
             status=status(self.controls, stopped_by is not None),
             stopped_by=stopped_by,
+            waiting=self.waiting if self.controls.state == "running" and not stopped_by else None,
             decision=next((found.decision for found in estimates.values() if found.decision), None),
             triples=shown.get("triples"),
             linking=shown.get("linking"),

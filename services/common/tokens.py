@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import json
+import re
 import secrets
 import time
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any
 from sqlalchemy import Boolean, Column, Double, String, Table, Text, bindparam, select
 
 from ..domain.errors import Forbidden, Unauthenticated
+from ..domain.review import ADMIN, OWNER
 from .db.database import Database, Prepared, metadata
 from .http.schemas import Role
 from .ids import new_id
@@ -42,12 +44,20 @@ class Caller:
     role: Role
     audit_id: str | None = None
     """The one audit that the token is good for, if it is not good for all."""
-    name: str = "admin"
+    name: str = ADMIN
     trusted: bool = True
 
     def confine(self, audit_id: str) -> None:
         if self.audit_id not in (None, audit_id):
             raise Forbidden("This token is for another audit.")
+
+    def goes_by(self, name: str) -> bool:
+        """True of the token's name, also without the number that set it apart from a namesake's."""
+        return re.fullmatch(rf"{re.escape(name)}( \(\d+\))?", self.name) is not None
+
+
+def numbered(name: str, number: int) -> str:
+    return f"{name} ({number})"
 
 
 def digest(token: str) -> str:
@@ -86,5 +96,6 @@ async def identify(runtime: Runtime, token: str | None) -> Caller:
         return Caller("admin")
     for row in await runtime.database.fetch(_BY_HASH, {"hash": hashed}):
         if not (configured and row.role == "admin"):  # a configured admin token replaces the one made at first start
-            return Caller(row.role, row.audit_id, row.name, bool(row.trusted))
+            owners = row.role == "annotator" and row.name in (ADMIN, OWNER)  # release 0.1.0 issued such tokens
+            return Caller(row.role, row.audit_id, numbered(row.name, 1) if owners else row.name, bool(row.trusted))
     raise Unauthenticated("The token is wrong, or has been revoked.")

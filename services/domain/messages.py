@@ -17,6 +17,7 @@ from .inference_graphs import Outcome, RuleInstance
 from .plans import Measure, Plan
 from .questions import Question, Reply
 from .review import Authority, ReviewPolicy
+from .waiting import Waiting
 
 ServiceName = Literal["sampler", "helper", "collector"]
 Fault = Literal["subject", "predicate", "object"]
@@ -178,6 +179,47 @@ class AnswersWithdrawn(Message):
     """By the owner, who took out all of this person's answers."""
 
 
+class QuestionsSetAside(Message):
+    """No one was at hand to vote on these, so their leading replies stand as labels until someone does."""
+
+    topic: Literal["questions.set_aside"] = "questions.set_aside"
+    sender = "helper"
+    recipients = ("collector",)
+
+    questions: tuple[Question, ...]
+
+
+class RuleWithdrawn(Message):
+    """The owner no longer vouches for a certain rule. What it inferred is asked instead."""
+
+    topic: Literal["rule.withdrawn"] = "rule.withdrawn"
+    sender = "helper"
+    recipients = ("collector",)
+
+    rule: int
+
+
+class WorkChanged(Message):
+    """The audit began or ceased to wait, or its labels changed without an answer."""
+
+    topic: Literal["work.changed"] = "work.changed"
+    sender = "helper"
+    recipients = ("collector",)
+
+    waiting: Waiting | None
+    effort: Effort
+
+
+class AnnotatorRevoked(Message):
+    """An annotator's token was revoked, so the task that they hold will not be answered."""
+
+    topic: Literal["annotator.revoked"] = "annotator.revoked"
+    sender = "sampler"
+    recipients = ("helper",)
+
+    annotator: str
+
+
 class EstimateUpdated(Message):
     """How far the annotators may go."""
 
@@ -243,6 +285,10 @@ AnyMessage = (
     | IgAnnotated
     | AnswerStored
     | AnswersWithdrawn
+    | QuestionsSetAside
+    | RuleWithdrawn
+    | WorkChanged
+    | AnnotatorRevoked
     | EstimateUpdated
     | BatchWanted
     | BatchPlanned

@@ -6,6 +6,11 @@ from pydantic import Field, model_validator
 
 from .plans import Options
 
+ADMIN = "admin"
+"""The name under which the owner's own answers are stored, unless they give another."""
+OWNER = "(owner)"
+"""The name under which the owner's rulings are stored."""
+
 Authority = Literal["crowd", "trusted", "owner"]
 """A crowd vote needs confirming, a trusted one counts once, and the owner's adjudication overrides all others."""
 

@@ -16,6 +16,10 @@ class Pattern(NamedTuple):
     trusted: bool
 
 
+Patterns = tuple[tuple[Pattern, int], ...]
+"""Each with the number of questions that had it."""
+
+
 class VoteCounts:
     """The questions behind one measure's completed draws, each counted once."""
 

@@ -8,23 +8,30 @@ from typing import TYPE_CHECKING, Generic
 from typing_extensions import TypeVar
 
 from ..domain.draws import DrawKey
-from ..domain.errors import Conflict
-from ..domain.messages import Answer, AnswerStored, AnswersWithdrawn, EstimateUpdated, IgAnnotated
+from ..domain.errors import Conflict, Forbidden, NotFound
+from ..domain.messages import (
+    Answer,
+    AnswerStored,
+    AnswersWithdrawn,
+    EstimateUpdated,
+    IgAnnotated,
+    QuestionsSetAside,
+    RuleWithdrawn,
+    WorkChanged,
+)
 from ..domain.questions import Question
-from ..domain.review import Authority
+from ..domain.review import ADMIN, OWNER, Authority
 from ..domain.turns import Turn
-from .dispatch import Applicant, lease_of, next_lease, startable
-from .events import Answered, Leased, Released, Withdrawn
+from .dispatch import Applicant, has_free_question, lease_of, next_lease, startable
+from .events import Answered, Leased, Readmitted, Released, Withdrawn
 from .schemas import Judgement
 from .search.order import Search
+from .stalls import overdue_tasks, to_set_aside, waiting_for
 from .state import HelperState
 from .tasks import as_reply, lease_numbered
 
 if TYPE_CHECKING:
     from ..common import journal
-
-OWNER = "(owner)"
-"""The name under which rulings are stored."""
 
 
 T = TypeVar("T", bound=Turn[HelperState], default="journal.Turn[HelperState]")
@@ -54,9 +61,14 @@ class Actions(Generic[T]):
             return None
         if held := state.leases.held_with(applicant.name):
             return held
+        self._unblock(applicant.name, idle=False)
         lease = self._grant(applicant)
+        if lease is None and self._unblock(applicant.name, idle=True):
+            lease = self._grant(applicant)
         if lease:
             self._speculate(lease)
+        else:
+            self._report_waiting()
         if state.running_short:
             self.restock(extra=0 if lease else 1)
         return lease
@@ -85,6 +97,8 @@ class Actions(Generic[T]):
     def store(self, answer: Answer, replace: bool = False) -> bool:
         """The same, for an answer that is already in row numbers."""
         state, task, annotator, reply = self.state, answer.task, answer.annotator, answer.reply
+        if annotator in state.retracted and not state.leases.tasks[task].batch:
+            raise Forbidden("The owner has retracted this annotator's answers, and takes no more of them.")
         if earlier := state.voting.standing.get((task, annotator)):
             if earlier.reply == reply and answer.note in (None, earlier.note):
                 return False
@@ -113,7 +127,9 @@ class Actions(Generic[T]):
         """Take back those of the annotator's answers, and all that followed from them. Returns how many stood."""
         standing = tuple(task for task in tasks if (task, annotator) in self.state.voting.standing)
         if standing:
-            self.turn.record(Withdrawn(annotator=annotator, tasks=standing))
+            self.turn.record(
+                Withdrawn(annotator=annotator, tasks=standing, retracted=retracted and annotator not in (ADMIN, OWNER))
+            )
             self.report_outcomes()
             effort = self.state.effort
             self.turn.send(AnswersWithdrawn(annotator=annotator, tasks=standing, effort=effort, retracted=retracted))
@@ -136,11 +152,63 @@ class Actions(Generic[T]):
         return self.state.leases.tasks[task]
 
     def overrule(self, key: DrawKey, question: Question, judgement: Judgement) -> None:
-        """The owner's answer, which beats every vote, inference and earlier ruling."""
-        as_reply(self.state, question, judgement)  # refuse it before anything is recorded
+        """The owner's answer, which beats every vote, inference and earlier ruling. A repeat changes nothing."""
+        reply, last = as_reply(self.state, question, judgement), self._last_ruling(question)
+        if (
+            last
+            and last.reply == reply
+            and judgement.note in (None, last.note)
+            and judgement.fault in (None, last.fault)
+        ):
+            return
         lease = lease_of(self.state, Applicant(OWNER, trusted=True, batch=True), key, question, self.now)
         self.turn.record(lease)
         self.answer(lease.task, OWNER, judgement, "owner")
+
+    def undo_ruling(self, question: Question) -> None:
+        """The ruling before it, or else the votes, decide again."""
+        if not (last := self._last_ruling(question)):
+            raise Conflict("There is no ruling on this question to undo.")
+        self.withdraw(OWNER, [last.task])
+
+    def _last_ruling(self, question: Question) -> Answer | None:
+        rulings = (answer for answer in reversed(self.state.voting.standing.values()) if answer.authority == "owner")
+        return next((ruling for ruling in rulings if ruling.question.key == question.key), None)
+
+    def readmit(self, annotator: str) -> None:
+        if annotator in self.state.retracted:
+            self.turn.record(Readmitted(annotator=annotator))
+
+    def withdraw_rule(self, text: str) -> None:
+        """The rule settles nothing from now on, and the triples that it had labelled are asked."""
+        state = self.state
+        if not (rules := [rule for rule, card in state.rules.items() if card.certain and card.text == text]):
+            raise NotFound(f"This audit has used no certain rule that reads {text[:200]!r}.")
+        for rule in rules:
+            if rule not in state.inference.withdrawn_rules:
+                self.turn.announce(RuleWithdrawn(rule=rule))
+                self._report_work()
+
+    def _unblock(self, annotator: str, idle: bool) -> bool:
+        """Free what has kept the annotator waiting too long. Returns whether there was anything."""
+        state = self.state
+        tasks = overdue_tasks(state, annotator, self.now, idle) if state.leases.out else []
+        self.release(tasks)
+        questions = to_set_aside(state, annotator, self.now, idle) if state.voting.unconfirmed else []
+        if questions:
+            self.turn.announce(QuestionsSetAside(questions=tuple(questions)))
+            self._report_work()
+        return bool(tasks or questions)
+
+    def _report_work(self) -> None:
+        self.report_outcomes()
+        self.turn.announce(WorkChanged(waiting=self.state.waiting, effort=self.state.effort))
+
+    def _report_waiting(self) -> None:
+        state = self.state
+        stuck = state.status != "finished" and not has_free_question(state)
+        if (waiting := waiting_for(state, named=True) if stuck else None) != state.waiting:
+            self.turn.announce(WorkChanged(waiting=waiting, effort=state.effort))
 
     def report_outcomes(self) -> None:
         if self.state.unreported:
@@ -155,6 +223,8 @@ class Actions(Generic[T]):
             self.restock()
             if self.state.status == "finished":
                 self._search.forget(self.state.audit_id)
+        if self.state.waiting:
+            self._report_waiting()
 
     def restock(self, extra: int = 0) -> None:
         for message in self.state.shortage(extra):

@@ -8,6 +8,7 @@ unpopular, since that would bias the estimate.
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from ..domain.draws import DrawKey
 from ..domain.inference_graphs import QuestionKey
@@ -36,8 +37,8 @@ def next_lease(state: HelperState, applicant: Applicant, choose: Chooser, now: f
     if state.status != "running" or budget_is_out(state):
         return None
     skipped = state.leases.skipped[applicant.name]
-    for shunned in (skipped, set()) if skipped else (skipped,):
-        if lease := _find(state, applicant, choose, now, shunned):
+    for avoided in (skipped, set()) if skipped else (skipped,):
+        if lease := _find(state, applicant, choose, now, avoided):
             return lease
     return None
 
@@ -59,54 +60,66 @@ def startable(state: HelperState) -> list[DrawKey]:
     return sorted(keys, key=lambda key: (key.number / horizons[key.measure], key.measure))
 
 
+def has_free_question(state: HelperState) -> bool:
+    """Whether a question that no one has been asked could go out now."""
+    return not budget_is_out(state) and any(
+        key in state.untouched or _question(state, key, lambda key: _first_free(state, key), set())
+        for key in startable(state)
+    )
+
+
+def _first_free(state: HelperState, key: DrawKey) -> Question | None:
+    return next((question for question in state.inference.questions(key) if not _taken(state, question)), None)
+
+
+def _taken(state: HelperState, question: Question) -> bool:
+    return bool(state.leases.on(question)) or question.key in state.voting.unconfirmed
+
+
 def _find(
-    state: HelperState, applicant: Applicant, choose: Chooser, now: float, shunned: set[QuestionKey]
+    state: HelperState, applicant: Applicant, choose: Chooser, now: float, avoided: set[QuestionKey]
 ) -> Leased | None:
     keepers, keys = state.leases.keepers(now), startable(state)
 
     def first_of(candidates: list[DrawKey]) -> Leased | None:
         for key in candidates:
-            if question := _question(state, key, choose, shunned):
+            if question := _question(state, key, choose, avoided):
                 return lease_of(state, applicant, key, question, now)
         return None
 
     if lease := first_of([key for key in keys if keepers.get(key) == applicant.name]):
         return lease
     for key, question in _gold_questions(state, applicant):
-        if question.key not in shunned:
+        if question.key not in avoided:
             return lease_of(state, applicant, key, question, now, gold=True)
     for key, question in _second_votes(state, applicant):
-        if question.key not in shunned:
+        if question.key not in avoided:
             return lease_of(state, applicant, key, question, now)
     return first_of([key for key in keys if key not in keepers])
 
 
-def _question(state: HelperState, key: DrawKey, choose: Chooser, shunned: set[QuestionKey]) -> Question | None:
+def _question(state: HelperState, key: DrawKey, choose: Chooser, avoided: set[QuestionKey]) -> Question | None:
     """While one answer might settle another, an inference graph has one question out at a time."""
-
-    def taken(question: Question) -> bool:
-        return bool(state.leases.on(question)) or question.key in state.voting.unconfirmed
-
     questions, ig = state.inference.questions(key), state.inference.cases[key].ig
-    free = [question for question in questions if not taken(question)]
+    free = [question for question in questions if not _taken(state, question)]
     if len(free) < len(questions) and (ig.instances or ig.mentions):
         return None
-    welcome = [question for question in free if question.key not in shunned]
+    welcome = [question for question in free if question.key not in avoided]
     if len(welcome) < len(questions):
         return welcome[0] if welcome else None
     best = choose(key)
-    if best is None or taken(best):
+    if best is None or _taken(state, best):
         return None
-    return welcome[0] if best.key in shunned else best
+    return welcome[0] if best.key in avoided else best
 
 
 def _second_votes(state: HelperState, applicant: Applicant) -> Iterator[tuple[DrawKey, Question]]:
-    for vote in state.voting.unconfirmed.values():
+    for vote in chain(state.voting.provisional.values(), state.voting.unconfirmed.values()):
         question = vote.question
-        inferred = state.inference.settles(question)
+        if applicant.name in state.review.voters(question):
+            continue
         at_once = 1 if applicant.batch else state.review.votes_wanted(question)  # lest one worker get two of them
-        wanted = not inferred and state.leases.on(question) < at_once
-        if wanted and applicant.name not in state.review.voters(question):
+        if state.leases.on(question) < at_once and not state.inference.settles(question):
             yield state.leases.tasks[vote.task].key, question
 
 

@@ -4,7 +4,19 @@ from typing import Literal
 
 from ..domain.draws import DrawKey
 from ..domain.effort import MachineTime
-from ..domain.messages import Answer, AuditChanged, EstimateUpdated, Event, IgAnnotated, IgIssued, IgsWanted
+from ..domain.messages import (
+    AnnotatorRevoked,
+    Answer,
+    AuditChanged,
+    EstimateUpdated,
+    Event,
+    IgAnnotated,
+    IgIssued,
+    IgsWanted,
+    QuestionsSetAside,
+    RuleWithdrawn,
+    WorkChanged,
+)
 from ..domain.questions import Question
 from .platforms.events import CrowdEvent
 
@@ -46,8 +58,17 @@ class Withdrawn(Event):
     topic: Literal["withdrawn"] = "withdrawn"
     annotator: str
     tasks: tuple[int, ...]
+    retracted: bool = False
+    """The owner withdrew all of this person's answers, and wants no more of them."""
+
+
+class Readmitted(Event):
+    """Someone whose answers were retracted may work again."""
+
+    topic: Literal["readmitted"] = "readmitted"
+    annotator: str
 
 
 HelperEvent = (
     Leased | Released | Answered | Withdrawn | AuditChanged | IgIssued | IgsWanted | IgAnnotated | EstimateUpdated
-) | CrowdEvent
+) | (Readmitted | QuestionsSetAside | RuleWithdrawn | WorkChanged | AnnotatorRevoked | CrowdEvent)

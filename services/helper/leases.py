@@ -62,6 +62,16 @@ class Leases:
         self._holds = {key: hold for key, hold in self._holds.items() if hold[1] > now and hold[0] != lease.holder}
         self._holds[lease.key] = lease.holder, now + min(HOLD_SECONDS, lease.until - lease.at)
 
+    def end_hold(self, annotator: str) -> None:
+        self._holds = {key: hold for key, hold in self._holds.items() if hold[0] != annotator}
+
+    def dismiss(self, annotator: str) -> None:
+        """Free whatever is kept for someone who will not be back."""
+        if held := self.held_with(annotator):
+            self.end(held.task)
+        self.end_hold(annotator)
+        self.taken_back.pop(annotator, None)
+
     def held_with(self, annotator: str) -> Leased | None:
         return self._with.get(annotator)
 

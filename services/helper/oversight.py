@@ -63,6 +63,7 @@ def conflicts(state: HelperState) -> Conflicts:
     return Conflicts(
         contradicted=[votes.grounds(conflict.grounds, conflict.rule) for conflict in state.inference.conflicts()],
         disputed=votes.asked(question.key for question in state.review.disputed()),
+        withdrawn_rules=[state.rules[rule] for rule in sorted(state.inference.withdrawn_rules)],
     )
 
 
@@ -119,4 +120,8 @@ def team(state: HelperState) -> Team:
             }
         )
 
-    return Team(annotators=[record(*entry) for entry in by_annotator.items()], agreement=state.review.agreement())
+    return Team(
+        annotators=[record(*entry) for entry in by_annotator.items()],
+        retracted=sorted(state.retracted),
+        agreement=state.review.agreement(),
+    )

@@ -11,6 +11,7 @@ from ..domain.inference_graphs import Verdict
 from ..domain.messages import Fault
 from ..domain.plans import AuditQuestion, Options, Seconds
 from ..domain.review import Authority
+from ..domain.waiting import Waiting
 
 
 class TaskRequest(Options):
@@ -48,6 +49,10 @@ class NextTask(View):
     """`wait`: nothing to do now, but there may be later. Ask again."""
     task: Task | None = None
     paused: bool = False
+    waiting: Waiting | None = None
+    """With `wait`: for what, and who can end it."""
+    retracted: bool = False
+    """With `finished`: it is over for this annotator alone, because the owner has retracted their answers."""
     answered: int
     """How many answers this annotator has given."""
     completion_url: str | None = None
@@ -137,6 +142,8 @@ class Annotator(View):
 
 class Team(View):
     annotators: list[Annotator]
+    retracted: list[str]
+    """The people who get no more tasks, because their answers were retracted."""
     agreement: float | None
     """The share of pairs of votes on one question that agree."""
 
@@ -170,3 +177,4 @@ class Conflicts(View):
     """Certain rules that the answers contradict. They settle nothing until an answer is corrected."""
     disputed: list[AskedTask]
     """Questions on which people disagree."""
+    withdrawn_rules: list[RuleCard]

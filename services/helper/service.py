@@ -21,6 +21,7 @@ from .platforms.panel.visits import end_visit_if_due
 from .platforms.registry import Channels
 from .schemas import NextTask
 from .search.speculation import Speculator
+from .stalls import DRAWING, PAUSED, waiting_for
 from .state import HelperState
 from .tasks import as_task
 
@@ -98,5 +99,8 @@ def as_next_task(state: HelperState, annotator: str, lease: Leased | None) -> Ne
     if lease:
         return NextTask(status="task", task=as_task(state, lease), answered=answered)
     if state.is_over_for(annotator):
-        return NextTask(status="finished", answered=answered, completion_url=state.crowd.completion_url(annotator))
-    return NextTask(status="wait", paused=state.status == "paused", answered=answered)
+        url, retracted = state.crowd.completion_url(annotator), annotator in state.retracted
+        return NextTask(status="finished", answered=answered, completion_url=url, retracted=retracted)
+    paused = state.status == "paused"
+    waiting = PAUSED if paused else waiting_for(state, named=False) or DRAWING
+    return NextTask(status="wait", paused=paused, waiting=waiting, answered=answered)

@@ -7,11 +7,24 @@ from ..domain.cards import RuleCard, TripleCard
 from ..domain.draws import DrawKey
 from ..domain.effort import Effort, MachineTime
 from ..domain.inference_graphs import Outcome
-from ..domain.messages import AuditChanged, AuditCreated, EstimateUpdated, IgAnnotated, IgIssued, IgsWanted
+from ..domain.messages import (
+    AnnotatorRevoked,
+    AuditChanged,
+    AuditCreated,
+    EstimateUpdated,
+    IgAnnotated,
+    IgIssued,
+    IgsWanted,
+    QuestionsSetAside,
+    RuleWithdrawn,
+    WorkChanged,
+)
 from ..domain.plans import DRAWS_AHEAD, Measure
-from .events import Answered, HelperEvent, Leased, Released, Withdrawn
+from ..domain.waiting import Waiting
+from .events import Answered, HelperEvent, Leased, Readmitted, Released, Withdrawn
 from .inference.graphs import Changes
 from .leases import Leases
+from .pace import Pace
 from .platforms.crowd import Crowd
 from .voting.answers import Voting
 
@@ -30,6 +43,11 @@ class HelperState:
         self.rules: dict[int, RuleCard] = {}
 
         self.answers_by: Counter[str] = Counter()
+        self.pace = Pace()
+        self.retracted: set[str] = set()
+        """The people who get no more tasks, because the owner has retracted their answers."""
+        self.waiting: Waiting | None = None
+        """As the collector was last told."""
         self.open: set[DrawKey] = set()
         self.untouched: set[DrawKey] = set()
         """The open inference graphs from which no task has gone out."""
@@ -63,8 +81,20 @@ class HelperState:
                 self.leases.skip(event.task, event.note)
             case Released():
                 self.leases.end(event.task)
+                self.leases.end_hold(self.leases.tasks[event.task].holder)
             case Withdrawn():
                 self._withdraw(event)
+            case Readmitted():
+                self.retracted.discard(event.annotator)
+            case AnnotatorRevoked():
+                self.leases.dismiss(event.annotator)
+            case QuestionsSetAside():
+                self._note(self.voting.set_aside(event.questions))
+            case RuleWithdrawn():
+                self._corrections += 1
+                self._note(self.inference.withdraw_rule(event.rule))
+            case WorkChanged():
+                self.waiting = event.waiting
             case AuditChanged():
                 self.controls = event.controls
             case _:
@@ -96,7 +126,11 @@ class HelperState:
         )
 
     def is_over_for(self, annotator: str) -> bool:
-        return self.status == "finished" or self.crowd.quota_met(annotator, self.answers_by[annotator])
+        return (
+            self.status == "finished"
+            or annotator in self.retracted
+            or self.crowd.quota_met(annotator, self.answers_by[annotator])
+        )
 
     @property
     def running_short(self) -> bool:
@@ -130,6 +164,8 @@ class HelperState:
         answer = event.answer
         lease = self.leases.tasks[answer.task]
         self.answers_by[answer.annotator] += 1
+        if not lease.batch:
+            self.pace.record(answer.annotator, lease.at, answer.at)
         if event.machine:
             self._machine += event.machine
         self.leases.end(answer.task)
@@ -145,6 +181,9 @@ class HelperState:
     def _withdraw(self, event: Withdrawn) -> None:
         self._corrections += 1
         self.answers_by[event.annotator] -= len(event.tasks)
+        if event.retracted:
+            self.retracted.add(event.annotator)
+            self.leases.dismiss(event.annotator)
         self._note(self.voting.withdraw(event.annotator, event.tasks))
 
     def _note(self, changes: Changes) -> None:

@@ -115,6 +115,8 @@ class NewToken(Options):
     """The annotator, or what the token is for."""
     trusted: bool = False
     """The annotator's answers need no second vote."""
+    returning: bool = False
+    """A new link for the annotator who was invited under this very name before, and not for another person."""
 
     @model_validator(mode="after")
     def _annotators_have_an_audit(self) -> Self:

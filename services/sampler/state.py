@@ -11,6 +11,7 @@ from ..domain.draws import Draw, DrawKey
 from ..domain.estimates import Stop
 from ..domain.inference_graphs import Outcome
 from ..domain.messages import (
+    AnnotatorRevoked,
     AuditChanged,
     AuditCreated,
     AuditFinished,
@@ -37,7 +38,7 @@ class Drawn(Event):
     draw: Draw
 
 
-SamplerEvent = Drawn | AuditChanged | IgsWanted | IgAnnotated | AuditFinished
+SamplerEvent = AnnotatorRevoked | Drawn | AuditChanged | IgsWanted | IgAnnotated | AuditFinished
 
 
 class SamplerState:
@@ -48,6 +49,8 @@ class SamplerState:
         self.draws: dict[DrawKey, Draw] = {}
         self.outcomes: dict[DrawKey, Outcome | None] = {}
         self.stopped_by: Stop | None = None
+        self.revoked: set[str] = set()
+        """The names of annotators whose tokens are gone. A new invitation must not take over their answers."""
         plan = self.controls.plan
         self._designs = {measure: make_design(graph, plan, measure, created.inheritance) for measure in plan.measures}
         self._drawn = dict.fromkeys(plan.measures, 0)
@@ -65,6 +68,8 @@ class SamplerState:
                     self._wanted[key.measure] = max(self._wanted[key.measure], self._drawn[key.measure] + 1)
                 self.outcomes[key] = outcome
                 self._designs[key.measure].learn(self.draws[key], outcome)
+            case AnnotatorRevoked():
+                self.revoked.add(event.annotator)
             case IgsWanted():
                 self._wanted[event.measure] = max(self._wanted[event.measure], event.total)
             case AuditChanged(controls=controls):

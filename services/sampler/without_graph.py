@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..domain.baselines import Baseline
 from ..domain.draws import Draw
-from ..domain.messages import AuditChanged, AuditCreated, AuditFinished
+from ..domain.messages import AnnotatorRevoked, AuditChanged, AuditCreated, AuditFinished
 from ..domain.plans import Plan
 from .graph import Graph
 from .integrity import DamagedGraph
@@ -16,10 +16,11 @@ class StateWithoutGraph(SamplerState):
 
     def __init__(self, created: AuditCreated, cause: str) -> None:
         self.created, self.controls, self.stopped_by = created, created.controls, None
+        self.revoked = set()
         self._cause = cause
 
     def apply(self, event: SamplerEvent) -> None:
-        if isinstance(event, AuditChanged | AuditFinished):
+        if isinstance(event, AnnotatorRevoked | AuditChanged | AuditFinished):
             super().apply(event)
 
     @property

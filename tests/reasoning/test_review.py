@@ -59,11 +59,10 @@ def test_at_the_cap_the_leader_is_taken_and_the_owner_is_told():
     assert review.decision(Q) == NO
 
 
-def test_a_split_with_no_one_left_is_listed_and_can_be_concluded():
+def test_a_split_with_no_one_left_is_listed_and_stays_open():
     review = voted(YES, NO)
     assert review.disputed() == [Q]
-    review.conclude(Q)
-    assert (review.decision(Q), review.disputed()) == (YES, [Q])
+    assert (review.decision(Q), review.leading_reply(Q), review.basis(Q)) == (None, YES, "split")
 
 
 def test_an_open_split_counts_against_both_sides():

@@ -58,7 +58,7 @@ class Estimation:
     def horizon(self, measure: Measure) -> int:
         """Annotators may start the draws numbered below this: those that the estimate will very likely need."""
         series = self._current(measure)
-        if series.stopped_by:
+        if series.stopped_by or series.needs_votes:
             return series.count
         # An early forecast can be wild, so it counts for no more than the evidence behind it.
         trusted = min(series.draws_to_go(), series.interval.fewest_draws() + series.count)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...domain.tallies import Pattern
+from ...domain.tallies import Patterns
 
 Column = NDArray[np.float64]
 
@@ -46,7 +46,7 @@ class LabelErrors(NamedTuple):
 
 
 @lru_cache(maxsize=4096)  # a correction replays the whole sample, and meets the same counts again
-def label_errors(counts: tuple[tuple[Pattern, int], ...]) -> LabelErrors:
+def label_errors(counts: Patterns) -> LabelErrors:
     yes, no, label, trusted, count = np.array([(*pattern, times) for pattern, times in counts], np.float64).T
     size = count.sum()
     share = (count @ label + 1) / (size + 2)

@@ -4,7 +4,7 @@ import math
 
 from ...domain.draws import Draw
 from ...domain.inference_graphs import Outcome, Verdict
-from ...domain.tallies import Pattern, VoteCounts
+from ...domain.tallies import Patterns, VoteCounts
 from .estimator import Difference, Estimator, Reading, Stake
 from .latent_class import LabelErrors, label_errors
 
@@ -22,7 +22,7 @@ Z = 1.96
 class CrowdErrors:
     """What the votes behind one measure's completed draws say of its labels."""
 
-    def __init__(self, earlier: tuple[tuple[Pattern, int], ...] = ()) -> None:
+    def __init__(self, earlier: Patterns = ()) -> None:
         """A re-audit rests on an earlier audit's labels too, and so on the `earlier` votes."""
         self.errors: LabelErrors | None = None
         """None while there is no sign that any label is wrong."""

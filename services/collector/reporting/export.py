@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ...domain.draws import Draw
 from ...domain.estimates import Estimate
-from ...domain.messages import Answer, AuditCreated, Controls
+from ...domain.messages import Answer, AuditCreated, Controls, QuestionsSetAside, RuleWithdrawn
 from ...domain.plans import Measure
 
 
@@ -17,7 +17,7 @@ class Withdrawal:
     annotator: str
 
 
-Step = Draw | Answer | Withdrawal
+Step = Draw | Answer | Withdrawal | QuestionsSetAside | RuleWithdrawn
 
 
 class Export(BaseModel):
@@ -31,7 +31,7 @@ class Export(BaseModel):
     """As they are now."""
     estimates: dict[Measure, Estimate]
     log: list[Step]
-    """Draws, answers and withdrawals, in order."""
+    """Draws, answers and all else that changed a label, in order."""
     triple_ids: dict[int, str]
     mention_ids: dict[int, str]
     batch_ends: dict[Measure, list[int]] = {}

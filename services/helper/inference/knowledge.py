@@ -55,9 +55,9 @@ class Knowledge:
         return answer.reply if answer else None
 
     def settles(self, question: Question) -> bool:
-        """Whether the question needs no more votes, whatever they have been, because its triple has a label."""
+        """Whether the question needs no more votes, whatever they have been, because a rule has labelled its triple."""
         kind, row = question.key
-        return kind == "triple" and row in self.labels
+        return kind == "triple" and row in self._reasons
 
     def linking(self, mention: int) -> LinkingGraph:
         return self.entities[self.entity_of[mention]]

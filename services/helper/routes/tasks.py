@@ -67,10 +67,19 @@ async def rule_on_task(task_id: str, ruling: Judgement, caller: Admin, helper: C
         actions.overrule(lease.key, lease.question, ruling)
 
 
+@router.delete("/{task_id}/ruling", status_code=204, responses=problems(409))
+async def undo_ruling(task_id: str, caller: Admin, helper: CurrentHelper) -> None:
+    """Take back the latest ruling on the task's question. The ruling before it, or else the votes, decide again."""
+    async with _at_task(helper, caller, task_id) as (actions, lease):
+        actions.undo_ruling(lease.question)
+
+
 def _acting_as(caller: Caller, annotator: str | None) -> str:
-    if caller.role != "admin" and annotator not in (None, caller.name):
+    if caller.role == "admin":
+        return annotator or caller.name
+    if annotator is not None and not caller.goes_by(annotator):
         raise Forbidden("This token belongs to another annotator.")
-    return annotator or caller.name
+    return caller.name
 
 
 @asynccontextmanager

@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from ...common.http.access import Admin, Anyone, Reader
-from ...common.http.problems import USUAL
+from ...common.http.problems import USUAL, problems
 from ...common.http.schemas import Name
 from .. import oversight
 from ..schemas import AskedTask, Briefing, Conflicts, Judgement, LabelView, PlacementView, Retraction, SkippedTask, Team
@@ -42,7 +42,10 @@ async def list_answers(
 
 @router.delete("/answers")
 async def retract_answers(audit_id: str, annotator: Name, _: Admin, helper: CurrentHelper) -> Retraction:
-    """Withdraw all of one person's answers. Inference and estimates follow, and a finished audit reopens."""
+    """Withdraw all of one person's answers. Inference and estimates follow, and a finished audit reopens.
+
+    They get no more tasks until they are readmitted. Their questions are asked again, as far as the budget allows.
+    """
     async with helper.actions(audit_id) as actions:
         every_task = range(len(actions.state.leases.tasks))
         return Retraction(withdrawn=actions.withdraw(annotator, every_task, retracted=True))
@@ -53,6 +56,20 @@ async def list_skips(audit_id: str, _: Reader, helper: CurrentHelper) -> list[Sk
     """The tasks that were skipped with a note, newest first."""
     async with helper.actions(audit_id) as actions:
         return oversight.skips(actions.state)
+
+
+@router.post("/readmissions", status_code=204)
+async def readmit_annotator(audit_id: str, annotator: Name, _: Admin, helper: CurrentHelper) -> None:
+    """Let someone whose answers were retracted take tasks again. Those answers stay withdrawn."""
+    async with helper.actions(audit_id) as actions:
+        actions.readmit(annotator)
+
+
+@router.delete("/rules", status_code=204)
+async def withdraw_rule(audit_id: str, text: str, _: Admin, helper: CurrentHelper) -> None:
+    """Stop using the certain rule with this `text`. Its conflicts end, and what it inferred is asked instead."""
+    async with helper.actions(audit_id) as actions:
+        actions.withdraw_rule(text)
 
 
 @router.get("/conflicts")
@@ -81,4 +98,12 @@ async def rule_on_label(audit_id: str, triple_id: str, ruling: Judgement, _: Adm
     """Set a drawn triple's label, whether it was answered or inferred."""
     async with helper.actions(audit_id) as actions:
         actions.overrule(*oversight.drawn_triple(actions.state, triple_id), ruling)
+        return oversight.label(actions.state, triple_id)
+
+
+@router.delete("/label", responses=problems(409))
+async def undo_ruling_on_label(audit_id: str, triple_id: str, _: Admin, helper: CurrentHelper) -> LabelView:
+    """Take back the latest ruling on a drawn triple."""
+    async with helper.actions(audit_id) as actions:
+        actions.undo_ruling(oversight.drawn_triple(actions.state, triple_id)[1])
         return oversight.label(actions.state, triple_id)

@@ -27,7 +27,11 @@ class Mark(NamedTuple):
 
 
 def mark(annotator: str, reply: Reply, truth: Reply, weight: float = 1.0) -> Mark:
-    return Mark(annotator, truth not in (Verdict.INCORRECT, NEW_ENTITY), reply == truth, weight)
+    return Mark(annotator, is_yes(truth), reply == truth, weight)
+
+
+def is_yes(reply: Reply) -> bool:
+    return reply not in (Verdict.INCORRECT, NEW_ENTITY)
 
 
 def abstains(reply: Reply) -> bool:

@@ -1,13 +1,15 @@
 """Votes in, decisions out. A decision is counted again only when a vote on its own question comes or goes."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...domain.inference_graphs import QuestionKey
+from ...domain.inference_graphs import Basis, QuestionKey, Tally
+from ...domain.messages import Answer
 from ...domain.questions import Question, Reply
 from ...domain.review import Authority, ReviewPolicy
-from .reliability import Mark, Reliability, abstains, mark
+from .reliability import Mark, Reliability, abstains, is_yes, mark
 
 BallotKey = tuple[QuestionKey, frozenset[Reply]]
 
@@ -28,7 +30,6 @@ class Ballot:
     question: Question
     votes: dict[str, Vote] = field(default_factory=dict)
     """One for each annotator, the latest last."""
-    concluded: bool = False
     decision: Reply | None = None
     marks: list[Mark] = field(default_factory=list)
     """What the decision says of its voters."""
@@ -51,6 +52,7 @@ class Review:
     def __init__(self, policy: ReviewPolicy) -> None:
         self.policy = policy
         self._ballots: dict[BallotKey, Ballot] = {}
+        self._about: defaultdict[QuestionKey, list[Ballot]] = defaultdict(list)
         self._disputed: dict[BallotKey, Question] = {}
         self._reliability = Reliability()
         self._known: defaultdict[str, dict[BallotKey, Mark]] = defaultdict(dict)
@@ -60,7 +62,9 @@ class Review:
 
     def cast(self, question: Question, annotator: str, reply: Reply, authority: Authority) -> None:
         """Count a vote, in place of any that this annotator gave before."""
-        ballot = self._ballots.setdefault(ballot_key(question), Ballot(question))
+        if (ballot := self._ballots.get(key := ballot_key(question))) is None:
+            ballot = self._ballots[key] = Ballot(question)
+            self._about[question.key].append(ballot)
         self._remove(ballot, annotator)
         for other in ballot.votes.values():
             self._pairs[other.reply == reply] += 1
@@ -75,14 +79,14 @@ class Review:
             self._reliability.add([known], -1)
         if (ballot := self._ballots.get(key)) and annotator in ballot.votes:
             self._remove(ballot, annotator)
-            ballot.concluded = False
             self._count(ballot)
 
-    def conclude(self, question: Question) -> None:
-        """No one is left to vote: decide as if the cap were reached."""
-        if ballot := self._ballots.get(ballot_key(question)):
-            ballot.concluded = True
+    def recount_undecided(self) -> list[Question]:
+        """Weigh the open questions by today's reliabilities, and return those that this settles."""
+        undecided = [ballot for ballot in self._ballots.values() if ballot.decision is None and len(ballot.votes) > 1]
+        for ballot in undecided:
             self._count(ballot)
+        return [ballot.question for ballot in undecided if ballot.decision is not None]
 
     def known_answer(self, question: Question, annotator: str, reply: Reply, truth: Reply) -> None:
         """A gold question bears on the annotator's reliability, and on no label."""
@@ -95,6 +99,37 @@ class Review:
         """What the votes have settled, if anything."""
         ballot = self._ballots.get(ballot_key(question))
         return ballot.decision if ballot else None
+
+    def leading_reply(self, question: Question) -> Reply:
+        """The commonest reply that is not unsure, if there is one. Between equals, the earliest."""
+        replies = [vote.reply for vote in self.votes(question)]
+        return Counter([reply for reply in replies if not abstains(reply)] or replies).most_common(1)[0][0]
+
+    def basis(self, question: Question) -> Basis:
+        """Three votes say how a split tends to fall, even if they do not settle it. Two do not."""
+        ballot = self._ballots[ballot_key(question)]
+        replies = [vote.reply for vote in ballot.votes.values()]
+        if any(vote.authority != "crowd" for vote in ballot.votes.values()):
+            return "trusted"
+        if len(replies) < self.policy.min_votes:
+            return "unconfirmed"
+        still_open = ballot.decision is None or ballot_key(question) in self._disputed
+        return "split" if still_open and len(replies) == len(set(replies)) == 2 else "crowd"
+
+    def tallies(
+        self, about: QuestionKey, labels: Mapping[BallotKey, Reply], tests: Sequence[Answer]
+    ) -> tuple[Tally, ...]:
+        """The crowd's votes, with its answers to gold questions, on each labelled question about one thing."""
+        tallies = []
+        for ballot in self._about[about]:
+            key = ballot_key(ballot.question)
+            replies = [vote.reply for vote in ballot.votes.values() if vote.authority == "crowd"]
+            replies += [test.reply for test in tests if ballot_key(test.question) == key]
+            if replies and (label := labels.get(key)) is not None:
+                said = Counter(is_yes(reply) for reply in replies if not abstains(reply))
+                verdict = None if abstains(label) else is_yes(label)
+                tallies.append(Tally(about, said[True], said[False], verdict, self.basis(ballot.question)))
+        return tuple(tallies)
 
     def votes(self, question: Question) -> list[Vote]:
         ballot = self._ballots.get(ballot_key(question))
@@ -111,7 +146,7 @@ class Review:
         return 0 if ballot.decision is not None else max(1, self.policy.min_votes - len(ballot.votes))
 
     def disputed(self) -> list[Question]:
-        """Questions on which trusted people disagree, or the crowd has not reached the policy's certainty."""
+        """Questions on which trusted people disagree, or the crowd does and has not reached the policy's certainty."""
         return list(self._disputed.values())
 
     def standings(self) -> dict[str, Standing]:
@@ -141,7 +176,7 @@ class Review:
         ballot.decision, disputed = self._decide(ballot)
         ballot.marks = _marks(ballot)
         self._reliability.add(ballot.marks)
-        if disputed:
+        if disputed and len({vote.reply for vote in ballot.votes.values()}) > 1:
             self._disputed[ballot_key(ballot.question)] = ballot.question
         else:
             self._disputed.pop(ballot_key(ballot.question), None)
@@ -161,7 +196,7 @@ class Review:
         policy = self.policy
         replies = {name: vote.reply for name, vote in ballot.votes.items() if not abstains(vote.reply)}
         unsure = [vote.reply for vote in ballot.votes.values() if abstains(vote.reply)]
-        capped = ballot.concluded or len(ballot.votes) >= policy.max_votes
+        capped = len(ballot.votes) >= policy.max_votes
         if len(unsure) > len(replies) and (capped or len(unsure) >= policy.min_votes):
             return unsure[0], False
         if not replies:
