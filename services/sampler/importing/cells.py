@@ -82,7 +82,7 @@ def flag_field(name: str, cell: str) -> Field:
 
 def hashed_field(name: str, cell: str) -> Field:
     """A passage that many rows share is held once, apart from them."""
-    return Field(f"CASE WHEN ({cell})::VARCHAR <> '' THEN hash(({cell})::VARCHAR) END AS {name}", name)
+    return Field(f"CASE WHEN ({cell})::VARCHAR <> '' THEN md5_number(({cell})::VARCHAR) END AS {name}", name)
 
 
 def text_field(name: str, cell: str) -> Field:

@@ -82,7 +82,8 @@ def _import(work: Workspace, paths: Sequence[Path], destination: Path, progress:
     files.pass_over(list(files.left))
     if files.unread:
         work.note(f"Not read: {listing(files.unread)}.")
-    screened = load(work, reading, progress)
+    progress("Reading the rows", 0.1)
+    screened = load(work, reading)
     join(work, screened, reading)
     check_guesses(work, reading)
     progress("Looking for duplicates", 0.4)
@@ -91,8 +92,8 @@ def _import(work: Workspace, paths: Sequence[Path], destination: Path, progress:
     _refuse_if_empty(work, screened, bool(reading.triples), skipped_rows)
     encoder = Encoder(work, screened, destination)
     encoder.encode(len(reading.score_names), progress)
-    progress("Grounding the rules", 0.8)
-    encoder.finish(list(reading.score_names), ground(work.db, rules))
+    progress("Indexing, and grounding the rules", 0.8)
+    encoder.finish(list(reading.score_names), encoder.index(lambda own: ground(own.db, rules)))
     graph = Graph.open(destination)
     _note_rules(work, graph)
     return ImportReport(

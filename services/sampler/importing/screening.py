@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,7 @@ from .cells import (
 )
 from .quoting import excerpt, listing, literal
 from .tables import Part, Reading
-from .workspace import Progress, Workspace
+from .workspace import Workspace
 
 FIELDS = {
     "triples": ("id", "subject", "predicate", "object", "description", "source", "text", "chunks", "document",
@@ -74,15 +75,22 @@ class Screened:
         return f"[{', '.join(map(literal, self.files))}][{file} + 1]"
 
 
-def load(work: Workspace, reading: Reading, progress: Progress) -> Screened:
+def load(work: Workspace, reading: Reading) -> Screened:
     work.db.execute("""
         CREATE TABLE skipped (file SMALLINT, line BIGINT, reason VARCHAR);
         CREATE TABLE attached (file SMALLINT, line INT, to_file SMALLINT, to_line INT);
     """)
-    screened = Screened()
-    for kind, done in zip(FIELDS, (0.1, 0.25, 0.35, 0.4, 0.4), strict=True):
-        progress(f"Reading {kind}", done)
-        _load(work, screened, kind, getattr(reading, kind), reading.score_names if kind == "triples" else ())
+    screened, jobs = Screened(), []
+    for kind in FIELDS:
+        parts = dict(enumerate(getattr(reading, kind), len(screened.files)))
+        screened.files += [part.file for part in parts.values()]
+        screened.present[kind] = {name for part in parts.values() for name in part.fields}
+        scores = reading.score_names if kind == "triples" else ()
+        nothing = Part("", "SELECT 0 AS line, NULL AS fault, NULL AS doubt LIMIT 0", {})
+        work.db.execute(f"CREATE TABLE read_{kind} AS {_select(work, nothing, 0, kind, scores)}")
+        if parts:
+            jobs.append(partial(_load, screened=screened, kind=kind, parts=parts, scores=scores))
+    work.together(*jobs)
     return screened
 
 
@@ -92,18 +100,16 @@ def screen(work: Workspace, screened: Screened, reading: Reading) -> None:
         _move_texts(work, screened, reading.triples)
     screened.filtered = _filter(work)
     for kind in ("triples", "mentions", "sources"):
-        _drop_duplicates(work, screened, kind)
+        if len(suspects := _suspects(work, screened, kind)):
+            _drop_duplicates(work, screened, kind, suspects)
 
 
-def _load(work: Workspace, screened: Screened, kind: str, parts: Sequence[Part], scores: Sequence[str]) -> None:
+def _load(work: Workspace, screened: Screened, kind: str, parts: dict[int, Part], scores: Sequence[str]) -> None:
+    """`parts` are by the number of their file."""
     table = f"read_{kind}"
-    screened.present[kind] = {name for part in parts for name in part.fields}
-    nothing = Part("", "SELECT 0 AS line, NULL AS fault, NULL AS doubt LIMIT 0", {})
-    work.db.execute(f"CREATE TABLE {table} AS {_select(work, nothing, 0, kind, scores)}")
-    for part in parts:
-        screened.files.append(part.file)
+    for file, part in parts.items():
         with work.reading(part.file):
-            work.db.execute(f"INSERT INTO {table} {_select(work, part, len(screened.files) - 1, kind, scores)}")
+            work.db.execute(f"INSERT INTO {table} {_select(work, part, file, kind, scores)}")
         work.allow_memory(rows := work.count(table))
         if rows > limits.ROWS:
             raise TooLarge(f"{part.file} has more than {limits.ROWS:,} rows.")
@@ -150,12 +156,12 @@ def _move_texts(work: Workspace, screened: Screened, parts: Sequence[Part]) -> N
 
     The triples hold only a hash of their passage, so the texts are read here, each once.
     """
-    work.db.execute("CREATE TABLE texts (key UBIGINT, file SMALLINT, line INT, source VARCHAR, text VARCHAR)")
+    work.db.execute("CREATE TABLE texts (key UHUGEINT, file SMALLINT, line INT, source VARCHAR, text VARCHAR)")
     for file, part in enumerate(parts):
         text, source = (f"({part.fields.get(name, 'NULL')})::VARCHAR" for name in ("text", "source"))
         work.db.execute(f"""
             INSERT INTO texts SELECT key, {file}, line, tidy(source), tidy(text) AS tidied FROM (
-                SELECT hash({text}) AS key, min(line) AS line, min({source}) AS source, any_value({text}) AS text
+                SELECT md5_number({text}) AS key, min(line) AS line, min({source}) AS source, any_value({text}) AS text
                 FROM ({part.passages or part.rows}) WHERE {text} <> '' GROUP BY key
             ) WHERE tidied IS NOT NULL AND key NOT IN (SELECT key FROM texts)
         """)
@@ -218,15 +224,9 @@ def _filter(work: Workspace) -> int:
     return before - work.count("read_triples")
 
 
-def _drop_duplicates(work: Workspace, screened: Screened, kind: str) -> None:
+def _drop_duplicates(work: Workspace, screened: Screened, kind: str, suspects: NDArray[np.int64]) -> None:
     """An id of its own makes a row a thing of its own. Without one, a row that says nothing new is dropped."""
-    table = f"read_{kind}"
-    if not work.count(table):
-        return
-    content = ", ".join(f'"{name}"' for name in FIELDS[kind] if name in screened.present[kind])
-    key = f"CASE WHEN id IS NULL THEN hash({content}) ELSE hash(id) END"
-    if not len(suspects := _repeated_rows(work, table, key)):
-        return
+    table, content = f"read_{kind}", _content(screened, kind)
     with work.arrays("suspects", row=suspects):
         work.db.execute(f"""
             CREATE OR REPLACE TABLE doubles AS
@@ -255,8 +255,12 @@ def _drop_duplicates(work: Workspace, screened: Screened, kind: str) -> None:
     _keep(work, table, "rowid NOT IN (SELECT row FROM doubles)")
 
 
-def _repeated_rows(work: Workspace, table: str, key: str) -> NDArray[np.int64]:
+def _content(screened: Screened, kind: str) -> str:
+    return ", ".join(f'"{name}"' for name in FIELDS[kind] if name in screened.present[kind]) or "id"
+
+
+def _suspects(work: Workspace, screened: Screened, kind: str) -> NDArray[np.int64]:
     """The rows that share a hash. Sorting hashes is several times cheaper than grouping by the strings."""
-    hashes = work.column(f"SELECT {key} FROM {table}")
+    hashes = work.column(f"SELECT if(id IS NULL, hash({_content(screened, kind)}), hash(id)) FROM read_{kind}")
     ordered = np.sort(hashes)
     return np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]]))

@@ -3,10 +3,11 @@
 import itertools
 import os
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 import numpy as np
@@ -15,7 +16,10 @@ from numpy.typing import NDArray
 from ...domain.errors import TooLarge, UserError
 from .cells import MACROS, TOO_LONG
 from .options import ImportOptions
+from .quoting import literal
 
+THREADS = min(os.cpu_count() or 1, 8)
+T = TypeVar("T")
 Progress = Callable[[str, float], None]
 _NOT_THE_FILES_FAULT = (
     duckdb.OutOfMemoryException,
@@ -60,6 +64,44 @@ class Workspace:
         """Of numbers, none of them NULL."""
         return [np.asarray(column) for column in self.db.execute(query).fetchnumpy().values()]
 
+    def pack_strings(self, column: str, table: str, file: Path) -> NDArray[np.int32]:
+        """Write each string and a line feed, unless all are empty. Returns their lengths in bytes.
+
+        As a CSV file of one column and no quoting, which DuckDB writes twenty times faster than a blob.
+        """
+        lengths = self.column(f"SELECT coalesce(strlen({column}), 0)::INT FROM {table}")
+        if lengths.any():
+            self.db.execute(f"""
+                COPY (SELECT {column} FROM {table}) TO {literal(file)}
+                (FORMAT csv, HEADER false, QUOTE '', ESCAPE '', NEW_LINE e'\\n')
+            """)
+        return lengths
+
+    def together(self, *jobs: Callable[["Workspace"], T]) -> list[T]:
+        """Run steps that each keep only one core busy, each with a connection of its own. Notes keep their order.
+
+        A connection that waits for DuckDB's own threads spins, so there are only as many as the jobs leave cores.
+        """
+        if len(jobs) < 2:
+            return [job(self) for job in jobs]
+        self.db.execute(f"SET threads = {max(1, THREADS - len(jobs) + 1)}")
+        forks = [replace(self, db=self.db.cursor(), notes=[]) for _ in jobs]
+        with ThreadPoolExecutor(len(jobs)) as pool:
+            running = [pool.submit(job, fork) for job, fork in zip(jobs, forks, strict=True)]
+            try:
+                results = [each.result() for each in running]
+            except BaseException:
+                for fork in forks:
+                    fork.db.interrupt()
+                raise
+        for fork in forks:
+            fork.db.close()
+            self.notes += [note for note in fork.notes if note not in self.notes]
+        self.memory_mib = max(fork.memory_mib for fork in forks)
+        self.allow_memory(0)
+        self.db.execute(f"SET threads = {THREADS}")
+        return results
+
     @contextmanager
     def arrays(self, name: str, **columns: NDArray[Any]) -> Iterator[None]:
         """Let queries read these arrays as a table."""
@@ -92,7 +134,7 @@ def workspace(scratch: Path, options: ImportOptions) -> Iterator[Workspace]:
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "temp_directory": str(scratch / "spill"),
-        "threads": min(os.cpu_count() or 1, 8),
+        "threads": THREADS,
     }
     with duckdb.connect(config=config) as db:
         db.execute(f"SET enable_progress_bar = false; {MACROS}")

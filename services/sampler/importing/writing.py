@@ -1,6 +1,7 @@
 """Writes the screened rows as the graph's columns."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,7 @@ from ..columns import Strings, flush, open_array, save_array, save_manifest
 from ..graph import Groups, Rows
 from ..rules.instances import Grounding
 from .hashing import Hashes, mix, string_hashes
-from .numbering import Columns, link_mentions, number_entities, number_kept, number_sources
-from .quoting import literal
+from .numbering import find_mentions, number_entities, number_kept, number_sources, unlink_strays
 from .screening import Screened
 from .workspace import Progress, Workspace
 
@@ -23,7 +23,7 @@ _PARTS = ("arrays", "words", "by_subject", "by_source", "by_entity", "grounding"
 
 
 class Encoder:
-    """Each column goes to disk as soon as it is known, so memory holds a few at a time."""
+    """Each column goes to disk as soon as it is known, and is mapped from there when it is needed again."""
 
     def __init__(self, work: Workspace, screened: Screened, folder: Path) -> None:
         self.work, self.screened, self.folder = work, screened, folder
@@ -34,22 +34,32 @@ class Encoder:
             (folder / part).mkdir()
 
     def encode(self, scores: int, progress: Progress) -> None:
-        progress("Numbering entities", 0.45)
-        self._save_each(number_entities(self.work))
-        progress("Numbering sources", 0.55)
-        self._save_each(number_sources(self.work))
+        progress("Numbering entities and sources", 0.45)
+        self._write_codes()
         self.counts |= {dictionary: self.work.count(dictionary) for dictionary in ("entities", "predicates", "sources")}
-        progress("Linking mentions", 0.6)
-        for role in ("subject", "object"):
-            self._save(
-                f"{role}_mention", link_mentions(self.work, role, self._load(role), self._load("mention_entity"))
-            )
-        progress("Writing the graph", 0.7)
+        progress("Writing the graph", 0.65)
         self._write_words()
         self._write_numbers(scores)
         self._write_optional()
         self._leave_for_rules()
-        progress("Indexing", 0.75)
+
+    def index(self, ground: Callable[[Workspace], Grounding]) -> Grounding:
+        """Hashing and grouping need no database, so the rules are grounded meanwhile."""
+        grounding, _ = self.work.together(ground, lambda _: self._index())
+        assert grounding is not None
+        return grounding
+
+    def _write_codes(self) -> None:
+        found = self.work.together(number_entities, number_sources, find_mentions)
+        columns = {name: codes for part in found for name, codes in part.items()}
+        for role in ("subject", "object"):
+            name = f"{role}_mention"
+            unlink_strays(self.work, name, columns[name], columns[role], columns["mention_entity"])
+        for name, codes in columns.items():
+            self._save(name, codes)
+
+    def _index(self) -> None:
+        flush(self.folder / "words")
         entities = self._hashes("entity_name", self.counts["entities"])
         self._hash_triples(entities)
         self._hash_mentions(entities)
@@ -81,10 +91,6 @@ class Encoder:
     def _save(self, name: str, array: NDArray[Any]) -> None:
         save_array(self.folder / "arrays", name, array)
 
-    def _save_each(self, columns: Columns) -> None:
-        for name, array in columns:
-            self._save(name, array)
-
     def _load(self, name: str) -> NDArray[Any]:
         return open_array(self.folder / "arrays", name)
 
@@ -94,7 +100,7 @@ class Encoder:
     def _id(self, kind: str) -> str:
         """SQL for a row's id. An update would keep every id that is made up in memory."""
         if "id" in self.screened.present[kind]:
-            return f"coalesce(id, {self.screened.file_name()} || ':' || line)"
+            return f"if(id IS NULL, {self.screened.file_name()} || ':' || line, id)"
         return f"'{kind[0]}' || rowid"
 
     def _write_words(self) -> None:
@@ -131,7 +137,7 @@ class Encoder:
             declared[work.column("SELECT entities.rowid FROM entities JOIN nodes USING (name) WHERE declared")] = True
             self._save("declared", declared)
         for number in range(len(work.options.keep)):
-            for name, codes in number_kept(work, number):
+            for name, codes in number_kept(work, number).items():
                 save_array(self.folder / "kept", name, codes)
             self._write_strings(f"values_{number}", "name", f"kept_values_{number}", part="kept")
         for name, table, prefix in (
@@ -152,17 +158,11 @@ class Encoder:
         self.work.db.execute("DROP TABLE IF EXISTS joined")
 
     def _write_strings(self, name: str, column: str, table: str, present: bool = True, part: str = "words") -> None:
-        """As a CSV file of one column and no quoting, which DuckDB writes twenty times faster than a blob."""
-        lengths = (
-            self.work.column(f"SELECT coalesce(strlen({column}), 0)::INT FROM {table}") if present else np.empty(0)
-        )
+        file = Strings.packed_file(self.folder / part, name)
+        lengths = self.work.pack_strings(column, table, file) if present else np.empty(0, np.int32)
         starts = np.zeros(len(lengths) + 1, np.int64)
         if lengths.any():
             np.cumsum(lengths + 1, out=starts[1:], dtype=np.int64)
-            self.work.db.execute(f"""
-                COPY (SELECT {column} FROM {table}) TO {literal(Strings.packed_file(self.folder / part, name))}
-                (FORMAT csv, HEADER false, QUOTE '', ESCAPE '', NEW_LINE e'\\n')
-            """)
         save_array(self.folder / part, name, starts)
 
     def _write_numbers(self, count: int) -> None:
