@@ -142,6 +142,6 @@ def test_an_encoding_can_be_named(load):
 
 
 def test_a_character_across_the_end_of_the_sample_is_still_utf8(load, monkeypatch):
-    monkeypatch.setattr("kgaudit.sampler.decoding.SAMPLE_BYTES", 33)
+    monkeypatch.setattr("kgaudit.domain.decoding.SAMPLE_BYTES", 33)
     rows = [("北京北京", "is", "é")]
     assert load({"t.tsv": tsv(HEADER[:3], *rows)}).claims == rows

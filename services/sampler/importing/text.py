@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
+from ...domain.decoding import encoding_of
 from ...domain.errors import UserError
-from ..decoding import encoding_of
 from . import limits
 from .files import CHUNK, InputFile
 from .quoting import excerpt, file_literal
