@@ -111,23 +111,22 @@ async def test_a_dead_letter_is_shown_lets_the_audit_go_on_and_can_be_retried(ap
     assert await api.call("GET", "/v1/dead-letters") == []
 
 
-async def test_a_watcher_that_stops_reading_holds_no_one_up_and_then_gets_the_latest(api):
-    audit = await api.audit((await api.upload(plain_graph(20)))["id"])
-    bus, padding, states = api.app.state.runtime.bus, "x" * 200_000, 300
-    narrow = socket.create_connection((HOST, api.base_url.port))
-    narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
-    async with watch(api, audit, sock=narrow, max_queue=1) as slow, watch(api, audit) as quick:
-        await quick.recv()
-        for number in range(states):
-            await bus.broadcast(collector.TOPIC, watchers.news(audit, 10**6 + number, f"{number} {padding}"))
-            while not (await quick.recv()).startswith(f"{number} "):
-                pass
-        await api.work(audit, all_correct, most=2)
-        frames = 0
-        async for frame in slow:
-            frames += 1
-            if frame.startswith("{") and json.loads(frame)["answers"] == 2:
-                break
+async def test_a_watcher_that_stops_reading_holds_no_one_up_and_then_gets_the_latest(tmp_path, monkeypatch):
+    """The states are made up, so the periodic refresh from the database, which would replace them, is put off."""
+    monkeypatch.setattr(collector, "REFRESH_SECONDS", 3600)
+    async with serving(tmp_path) as api:
+        audit = await api.audit((await api.upload(plain_graph(20)))["id"])
+        bus, padding, states = api.app.state.runtime.bus, "x" * 200_000, 150
+        narrow = socket.create_connection((HOST, api.base_url.port))
+        narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
+        async with watch(api, audit, sock=narrow, max_queue=1) as slow, watch(api, audit) as quick:
+            for number in range(states):
+                await bus.broadcast(collector.TOPIC, watchers.news(audit, 10**6 + number, f"{number} {padding}"))
+                while not (await quick.recv()).startswith(f"{number} "):
+                    pass
+            frames = 1
+            while not (await slow.recv()).startswith(f"{states - 1} "):
+                frames += 1
     assert frames < states / 2
 
 

@@ -174,11 +174,12 @@ async def test_no_answer_is_lost_or_counted_twice_while_everything_is_killed_in_
             await second.kill()
             await asyncio.gather(first.start(), second.start())
         await progress(30, 10)
-        await progress(0, 35)
+        task = await gateway.task(alone := await gateway.audit(graph))
         await stack.nats.kill()
-        await progress(30, 1)  # answers are stored without the bus, which then comes back empty
+        await gateway.answer(task, Oracle()(task))  # it is stored without the bus, which then comes back empty
         shutil.rmtree(stack.nats.folder / "data")
         await stack.nats.start()
+        await gateway.until(f"/v1/estimates/{alone}", lambda estimate: estimate["answers"] == 1)
         for _ in range(2):
             await progress(30, 10)
             await stack.postgres.kill()
