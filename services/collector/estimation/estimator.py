@@ -1,5 +1,6 @@
 """What an estimator tells the stopping rule."""
 
+import math
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from ...domain.draws import Draw
@@ -27,6 +28,10 @@ class Reading(NamedTuple):
     """The estimated share that people could not judge."""
     unanimous: Verdict | None = None
     """The verdict that every judged label behind the estimate has, if there is just one."""
+    steadiness: float = 0.0
+    """The part of the variance that comes from the design's predictions, and so not from the luck of the labels."""
+    exposure: float = math.inf
+    """As how many random labels the least likely triples have been sampled, where a judge has steered the draws."""
 
 
 def unanimous(any_right: bool, any_wrong: bool) -> Verdict | None:

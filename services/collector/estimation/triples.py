@@ -12,6 +12,11 @@ from .moments import Moments
 
 CORRECT, UNSURE = Verdict.CORRECT, Verdict.UNSURE
 
+PREDICTED_SURPRISES = 12.0
+"""The variance that a judge's calibration predicts counts for this many observed surprises. Set by simulation."""
+DISTRUST = 0.5
+"""It counts for only this part of them when it is the lower of the two."""
+
 
 class Term(NamedTuple):
     draw: Draw
@@ -38,6 +43,7 @@ class TripleEstimator:
         self._size = triples
         self._unsure_as = unsure_as
         self._moments = Moments()
+        self._predicted = self._exposure = 0.0
         self._verdicts: dict[int, Verdict] = {}
         self._counts = dict.fromkeys(Verdict, 0)
 
@@ -57,7 +63,7 @@ class TripleEstimator:
             verdict = self._unsure_as if verdict == UNSURE else verdict
             correct += weight * ((verdict == CORRECT) - prediction)
             judged -= weight * (verdict == UNSURE)
-            swing += weight
+            swing += abs(weight)
             if triple not in verdicts:
                 verdicts[triple] = verdict
                 counts[verdict] += 1
@@ -68,6 +74,9 @@ class TripleEstimator:
             self.stakes.append(Stake(correct, judged, known + low, known + high, if_sure, worth))
         if draw.weight:
             self._moments.add(correct, judged, swing, draw.weight)
+        if draw.outlook:
+            self._predicted += draw.weight**2 * draw.outlook.variance
+            self._exposure += draw.outlook.exposure
 
     def reading(self) -> Reading:
         right, wrong, unsure = self._counts.values()
@@ -79,7 +88,19 @@ class TripleEstimator:
         least, most = right / (size - unsure), (right + left) / (size - unsure)
         if not left:
             return Reading(least, least=least, most=most, unsure=unsure_share)
-        return Reading(*moments.summary(), least, most, unsure_share, unanimous(right > 0, wrong > 0))
+        reading = Reading(*moments.summary(), least, most, unsure_share, unanimous(right > 0, wrong > 0))
+        return self._steadied(reading) if self._exposure and reading.surprise else reading
+
+    def _steadied(self, reading: Reading) -> Reading:
+        """With a good judge the variance rests on a few surprises, and a lucky run of them would end the audit early.
+
+        So it is drawn towards the variance that the judge's calibration predicted for the same draws.
+        """
+        predicted = self._predicted / (self._moments.weight * (1 - self._moments.unsure())) ** 2
+        trust = PREDICTED_SURPRISES * (1 if predicted > reading.variance else DISTRUST)
+        part = trust / (trust + max(predicted, reading.variance) / reading.surprise)
+        variance = reading.variance + part * (predicted - reading.variance)
+        return reading._replace(variance=variance, steadiness=part, exposure=self._exposure)
 
     def draws_to_shrink(self, factor: float) -> float:
         latest = next(term.draw for term in reversed(self.terms) if term.draw.weight)

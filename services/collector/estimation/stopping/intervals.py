@@ -23,6 +23,11 @@ LEAST_Z = 1.96
 """Lower confidence means smaller samples, in which luck counts for no less."""
 LEAN = 0.75
 """The steps by which stopping on a low variance pulls the mean away from the long tail."""
+WORST_CASE = 1.2
+"""Times the allowed misses, for the one share of hidden errors that is hardest to catch: just over the margin.
+
+Simple random labels dip as far at their own worst accuracy.
+"""
 
 
 class Interval:
@@ -33,17 +38,27 @@ class Interval:
         self.z = NormalDist().inv_cdf((1 + confidence) / 2)
         self._one_sided = NormalDist().inv_cdf(confidence)
         self._target = (margin / self.z) ** 2
+        self._unseen = -math.log(WORST_CASE * (1 - confidence))
         self._shift = SHIFT * max(self.z, LEAST_Z) ** 2
         self._unmet = max(self.z, LEAST_Z) ** 2 / 4
 
     def reached(self, reading: Reading, draws: int) -> bool:
         room = self._target - reading.variance
-        return reading.mean is not None and room >= 0 and room >= self._padding(reading)
+        return (
+            reading.mean is not None
+            and room >= 0
+            and room >= self._padding(reading)
+            and self._blind(reading) <= self.margin
+        )
 
     def shortfall(self, reading: Reading) -> float:
         """By what factor the evidence must grow. The variance falls with it, and the padding with its square."""
         variance, padding = reading.variance, self._padding(reading)
-        return max(1.0, (variance + math.sqrt(variance**2 + 4 * padding * self._target)) / (2 * self._target))
+        return max(
+            1.0,
+            self._blind(reading) / self.margin,
+            (variance + math.sqrt(variance**2 + 4 * padding * self._target)) / (2 * self._target),
+        )
 
     def fewest_draws(self) -> float:
         """About how many draws it takes if all of them agree."""
@@ -52,7 +67,11 @@ class Interval:
     def bounds(self, reading: Reading, at_margin: bool) -> tuple[float, float, float]:
         """The estimate and its interval. A stop at the margin uses the whole of it, moved inside what is possible."""
         mean, least, most = possible_mean(reading), reading.least, reading.most
-        half = self.margin if at_margin else self.z * math.sqrt(reading.variance + self._padding(reading))
+        half = (
+            self.margin
+            if at_margin
+            else max(self.z * math.sqrt(reading.variance + self._padding(reading)), self._blind(reading))
+        )
         room = min(half, max(0.0, half - self._short_side(reading)))
         shift = min(room, max(-room, self._shift * reading.skew))
         centre = min(most - half, max(least + half, mean + shift))
@@ -77,10 +96,21 @@ class Interval:
         z = self._one_sided
         return z * math.sqrt(reading.variance) - (z * z - 1) / 3 * abs(reading.skew)
 
+    def _blind(self, reading: Reading) -> float:
+        """The half-width that holds a share of the graph on which the judge is sure and wrong, and that no draw met.
+
+        That share is about 3/n after n draws (Hanley and Lippman-Hand, 1983), on either side where there is room.
+        """
+        if reading.exposure == math.inf:
+            return 0.0
+        mean, share = possible_mean(reading), -math.expm1(-self._unseen / reading.exposure)
+        return (min(share, mean - reading.least) + min(share, reading.most - mean)) / 2
+
     def _padding(self, reading: Reading) -> float:
         met = _surprises_met(reading)
         surprises = self._unmet / (1 + met / FADE) + LUCK * met / LUCKIEST * math.exp(1 - met / LUCKIEST)
-        return surprises * reading.surprise + UNEVEN * max(0.0, reading.surprise - reading.skew**2)
+        padding = surprises * reading.surprise + UNEVEN * max(0.0, reading.surprise - reading.skew**2)
+        return padding * (1 - reading.steadiness) ** 2
 
 
 class WaldInterval(Interval):
