@@ -1,11 +1,9 @@
 import asyncio
-import csv
 import io
 import random
 import subprocess
 import zipfile
 
-import openpyxl
 import pytest
 from python_calamine import CalamineWorkbook
 from typer.testing import CliRunner
@@ -15,36 +13,8 @@ from kgaudit.collector.reporting.export import Export
 from kgaudit.helper.tasks import as_task, parse_task_id
 from kgaudit.verification import agree, recompute
 from tests.crowd.outside import Platform, votes
+from tests.crowd.spreadsheet import Sheet, every_third_wrong, number
 from tests.harness import ADMIN, Oracle
-
-
-class Sheet:
-    """A workbook as an expert has it open."""
-
-    def __init__(self, content):
-        self.book = openpyxl.load_workbook(io.BytesIO(content))
-        self.headings, *rows = self.book.active.values
-        self.rows = [dict(zip(self.headings, row, strict=True)) for row in rows]
-
-    def fill(self, verdict):
-        for row in self.rows:
-            row["Verdict"] = verdict(row)
-        return self
-
-    def xlsx(self):
-        for number, row in enumerate(self.rows, 2):
-            for column, heading in enumerate(self.headings, 1):
-                cell = self.book.active.cell(number, column)
-                if cell.value != row[heading]:
-                    cell.value = row[heading]
-        self.book.save(file := io.BytesIO())
-        return file.getvalue()
-
-    def csv(self, delimiter=",", encoding="utf-8"):
-        writer = csv.DictWriter(text := io.StringIO(), self.headings, delimiter=delimiter)
-        writer.writeheader()
-        writer.writerows(self.rows)
-        return text.getvalue().encode(encoding, errors="replace")
 
 
 async def hand_out(api, audit_id, **options):
@@ -61,15 +31,6 @@ async def counts(api, audit_id, content, **params):
     reply = await send(api, audit_id, content, **params)
     assert reply.status_code == 200, reply.text
     return {name: count for name, count in reply.json().items() if count and name != "status"}
-
-
-def number(row):
-    """Of the triple in a plain graph."""
-    return int(row["Claim"].split()[0][1:])
-
-
-def every_third_wrong(row):
-    return "Correct" if number(row) % 3 else "Incorrect"
 
 
 def as_votes(sheet, name="workbook"):

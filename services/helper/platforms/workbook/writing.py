@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.dimensions import RowDimension
 from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.worksheet import Worksheet
 
@@ -18,11 +19,14 @@ from ...schemas import Task
 from ..plain_text import PlainTask, plain
 from .columns import CLAIM, EVIDENCE, NOTE, NUMBER, QUESTION, TASK, VERDICT, WHOLE_TEXT
 
-WIDTHS = {NUMBER: 6, QUESTION: 18, CLAIM: 44, EVIDENCE: 70, WHOLE_TEXT: 17, VERDICT: 20, NOTE: 28, TASK: 23}
+WIDTHS = {NUMBER: 6, QUESTION: 16, CLAIM: 44, EVIDENCE: 70, WHOLE_TEXT: 18, VERDICT: 20, NOTE: 28, TASK: 23}
 LIST_LENGTH = 255
 """Excel's limit on the text of a drop-down list."""
-PARAGRAPH = 1500
-"""Characters in one row of the sources. A row can be only about 27 lines high."""
+LINE_HEIGHT = 15
+MOST_LINES = 27
+"""Points for a line of 11-point text, and how many fit in Excel's tallest row, of 409 points."""
+PAGE_WIDTH = 120
+"""Of the one column of the instructions and of the sources, in characters."""
 HOW_TO = (
     f"Choose a {VERDICT} for each row of the sheet Tasks. A {NOTE} is optional.",
     "You may sort and filter the rows, stop part of the way, and send the file back more than once.",
@@ -31,16 +35,27 @@ HOW_TO = (
     f"Keep the column {TASK} as it is. Save the file as Excel, OpenDocument or CSV.",
 )
 
-_TOP = Alignment(wrap_text=True, vertical="top")
-_BOLD, _LINK, _FAINT = Font(bold=True), Font(color="0563C1", underline="single"), Font(color="767676")
+_TOP = Alignment(horizontal="left", vertical="top", wrap_text=True)
+_BOLD = Font(name="Calibri", size=11, bold=True)
+_LINK = Font(name="Calibri", size=11, color="0563C1", underline="single")
+_FAINT = Font(name="Calibri", size=11, color="767676")
 _TO_FILL = PatternFill("solid", fgColor="FFF9E5")
+_RULED = Border(*[Side("thin", color="D9D9D9")] * 4)
 _ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 _NOT_XML = re.compile(f"{ILLEGAL_CHARACTERS_RE.pattern}|[\ufffe\uffff]")
 
 
+class _FittedRow(RowDimension):
+    """A height that holds until the program fits the row itself, as it does after a sort. Not all do on opening."""
+
+    @property
+    def customHeight(self) -> bool:
+        return False
+
+
 def write_workbook(tasks: Sequence[Task], controls: Controls) -> bytes:
     """The tasks are the first sheet, since that is the one which saving as CSV keeps."""
-    shown = [plain(task) for task in tasks]
+    shown = [_with_overflow(plain(task)) for task in tasks]
     book = Workbook()
     sheet = book.worksheets[0]
     sheet.title = "Tasks"
@@ -48,8 +63,8 @@ def write_workbook(tasks: Sequence[Task], controls: Controls) -> bytes:
     unused = {EVIDENCE: not any(task.evidence for task in shown), WHOLE_TEXT: not any(task.passages for task in shown)}
     columns = {name: number for number, name in enumerate((name for name in WIDTHS if not unused.get(name)), 1)}
     for name, column in columns.items():
-        _text(sheet, 1, column, name).font = _BOLD
         sheet.column_dimensions[get_column_letter(column)].width = WIDTHS[name]
+        _text(sheet, 1, column, name).font = _BOLD
     for row, (task, text) in enumerate(zip(tasks, shown, strict=True), 2):
         sheet.cell(row, columns[NUMBER], row - 1).alignment = _TOP
         for name, value in ((QUESTION, text.question), (CLAIM, text.claim), (EVIDENCE, text.evidence)):
@@ -57,7 +72,7 @@ def write_workbook(tasks: Sequence[Task], controls: Controls) -> bytes:
                 _text(sheet, row, columns[name], value)
         for name in (VERDICT, NOTE):
             cell = sheet.cell(row, columns[name])
-            cell.fill, cell.alignment, cell.number_format = _TO_FILL, _TOP, "@"
+            cell.fill, cell.border, cell.alignment, cell.number_format = _TO_FILL, _RULED, _TOP, "@"
         _text(sheet, row, columns[TASK], task.id).font = _FAINT
     if WHOLE_TEXT in columns:
         _write_sources(book.create_sheet("Sources"), shown, sheet, columns[WHOLE_TEXT])
@@ -69,21 +84,29 @@ def write_workbook(tasks: Sequence[Task], controls: Controls) -> bytes:
     return file.getvalue()
 
 
+def _with_overflow(task: PlainTask) -> PlainTask:
+    """What is too tall for its row is also given in full among the sources."""
+    cells = ((CLAIM, task.claim), (EVIDENCE, task.evidence))
+    too_tall = [text for name, text in cells if _lines(text, WIDTHS[name]) > MOST_LINES]
+    return task._replace(passages="\n\n".join(filter(None, [*too_tall, task.passages])))
+
+
 def _write_instructions(sheet: Worksheet, controls: Controls) -> None:
-    sheet.column_dimensions["A"].width = 110
+    sheet.column_dimensions["A"].width = PAGE_WIDTH
     _text(sheet, 1, 1, controls.name).font = _BOLD
     for row, line in enumerate(["", *_paragraphs(controls.instructions), "", *HOW_TO], 2):
         _text(sheet, row, 1, line)
 
 
 def _write_sources(sheet: Worksheet, shown: Sequence[PlainTask], tasks: Worksheet, link_column: int) -> None:
-    sheet.column_dimensions["A"].width = 130
+    sheet.column_dimensions["A"].width = PAGE_WIDTH
     row = 1
     for number, task in enumerate(shown, 1):
         if task.passages:
             link = _text(tasks, number + 1, link_column, f"Sources, row {row}")
             link.font, link.hyperlink = _LINK, Hyperlink(ref=link.coordinate, location=f"Sources!A{row}")
-            _text(sheet, row, 1, f"{NUMBER} {number}: {task.claim}").font = _BOLD
+            title, *_ = task.claim.split("\n")
+            _text(sheet, row, 1, f"{NUMBER} {number}: {title}").font = _BOLD
             paragraphs = _paragraphs(task.passages)
             for offset, paragraph in enumerate(paragraphs, 1):
                 _text(sheet, row + offset, 1, paragraph)
@@ -107,12 +130,23 @@ def _drop_down(shown: Sequence[PlainTask], cells: str) -> DataValidation:
 
 
 def _paragraphs(text: str) -> list[str]:
-    return [piece for block in re.split(r"\n\s*\n", text) for piece in _wrapped(block.strip())]
+    """The text in pieces that each fit in a row. They end at a blank line, or else at a line's end."""
+    pieces = []
+    for block in re.split(r"\n\s*\n", text):
+        parts = [part for line in block.splitlines() for part in textwrap.wrap(line, PAGE_WIDTH * MOST_LINES // 3)]
+        piece: list[str] = []
+        for part in parts:
+            if piece and _lines("\n".join([*piece, part]), PAGE_WIDTH) > MOST_LINES:
+                pieces.append("\n".join(piece))
+                piece = []
+            piece.append(part)
+        pieces.append("\n".join(piece))
+    return pieces
 
 
-def _wrapped(block: str) -> list[str]:
-    short = len(block) <= PARAGRAPH and block.count("\n") < 20
-    return [block] if short else textwrap.wrap(block, PARAGRAPH, break_on_hyphens=False)
+def _lines(text: str, width: float) -> int:
+    """About how many it takes in a column of that width. Scripts that need three bytes are mostly twice as wide."""
+    return sum(1 + int((len(line) + len(line.encode())) / 2 / width) for line in text.split("\n"))
 
 
 def _text(sheet: Worksheet, row: int, column: int, text: str) -> Cell:
@@ -120,4 +154,7 @@ def _text(sheet: Worksheet, row: int, column: int, text: str) -> Cell:
     cell = sheet.cell(row, column, _ESCAPE.sub("_x005F_", _NOT_XML.sub(" ", text)))
     assert isinstance(cell, Cell)
     cell.data_type, cell.quotePrefix, cell.alignment = "s", True, _TOP
+    lines = min(MOST_LINES, _lines(text, sheet.column_dimensions[cell.column_letter].width))
+    if (height := lines * LINE_HEIGHT) > (sheet.row_dimensions[row].ht or LINE_HEIGHT):
+        sheet.row_dimensions[row] = _FittedRow(sheet, index=row, ht=height)
     return cell
