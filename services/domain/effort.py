@@ -28,4 +28,6 @@ class Effort:
     """How often answers have been withdrawn or overruled."""
     distrusted: tuple[int, ...] = ()
     """The certain rules that answers have contradicted."""
+    timed: int = 0
+    """The answers whose time in `cost_s` was measured. The others' is the cost model's."""
     machine: MachineTime = field(default_factory=MachineTime)

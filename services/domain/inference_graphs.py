@@ -33,6 +33,8 @@ class TripleNode(NamedTuple):
     """The chance that it is correct, as believed when it was drawn."""
     scored: bool = True
     """A scored node must be labelled. Any other is context: usable if known, asked only if that is cheaper."""
+    words: int = 0
+    """About how many its passages hold."""
 
     @property
     def key(self) -> QuestionKey:

@@ -15,7 +15,7 @@ from ..domain.plans import Population
 from .cards import Cards
 from .columns import Strings, open_array, open_arrays, open_manifest, publish_arrays
 from .names import readable
-from .profile import profiled
+from .profile import profiled, words_shown
 from .rules.instances import Grounding
 
 Rows = NDArray[np.int32]
@@ -192,6 +192,11 @@ class Graph:
         """Whether its triples have the very same sources, so that what supports one is there for the others."""
         cited = {frozenset(self.sources(triple)) for triple, _ in (*instance.body, instance.head)}
         return len(cited) == 1 and all(cited)
+
+    @cached_property
+    def source_words(self) -> NDArray[np.float32]:
+        """For each source, about how many words a task shows of it."""
+        return words_shown(self, np.arange(len(self.by_source.starts) - 1))
 
     @cached_property
     def _cards(self) -> Cards:

@@ -14,6 +14,8 @@ from ..domain.inference_graphs import TripleNode, Verdict
 from ..domain.plans import Measure, Plan
 from ..domain.questions import NEW_ENTITY, Question, Reply
 from ..sampler.graph import Graph
+from .loop import Person
+from .reader import GoldEvidence, Reader, read_evidence
 
 VERDICTS = (Verdict.INCORRECT, Verdict.CORRECT, Verdict.UNSURE)
 SPELLINGS = {"0": 0, "false": 0, "incorrect": 0, "1": 1, "true": 1, "correct": 1, "unsure": 2}
@@ -25,6 +27,7 @@ class Gold:
     """For each triple, an index into VERDICTS."""
     things: NDArray[np.int64]
     """For each mention, a number for the thing that it really names."""
+    evidence: GoldEvidence | None = None
 
     @classmethod
     def read(cls, folder: Path, graph: Graph, measures: tuple[Measure, ...]) -> Self:
@@ -40,13 +43,19 @@ class Gold:
             numbers: dict[str, int] = {}
             names = _column(folder / "gold_mentions.tsv", "entity", graph.mention_ids())
             things = [numbers.setdefault(name, len(numbers)) for name in names]
-        return cls(np.array(verdicts, np.int8), np.array(things, np.int64))
+        return cls(np.array(verdicts, np.int8), np.array(things, np.int64), read_evidence(folder, graph))
 
     def answer(self, question: Question) -> Reply:
         if isinstance(question, TripleNode):
             return VERDICTS[self.verdicts[question.triple]]
         thing = self.things[question.node.mention]
         return next((other.mention for other in question.candidates if self.things[other.mention] == thing), NEW_ENTITY)
+
+    def person(self, graph: Graph, plan: Plan) -> Person:
+        """Under the `reading` cost model, one who reads until they have seen the gold evidence, if there is any."""
+        if self.evidence and plan.costs.word:
+            return Person("annotator", self.answer, timer=Reader(graph, self.evidence, plan.costs).seconds)
+        return Person("annotator", self.answer)
 
     def accuracies(self, graph: Graph, plan: Plan) -> Mapping[Measure, float | None]:
         """What an audit sets out to estimate."""

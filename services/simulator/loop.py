@@ -31,6 +31,8 @@ class Person:
     trusted: bool = True
     seconds: Callable[[Question], float] = lambda question: 10.0
     """How far the clock moves while they work on a task."""
+    timer: Callable[[Question], float | None] = lambda question: None
+    """The seconds that their answer reports."""
 
 
 class LocalAudit:
@@ -82,7 +84,10 @@ class LocalAudit:
             person, now = team[number], actions.now
             if lease and (reply := person.answer(lease.question)) is not None:
                 authority: Authority = "trusted" if person.trusted else "crowd"
-                actions.store(Answer(lease.task, name, lease.question, reply, now, authority, lease.gold))
+                seconds = person.timer(lease.question)
+                actions.store(
+                    Answer(lease.task, name, lease.question, reply, now, authority, lease.gold, seconds=seconds)
+                )
                 deliver()
                 last_progress = now
             elif lease:

@@ -41,7 +41,7 @@ class Run:
 def run_once(graph: Graph, gold: Gold, plan: Plan, rollouts: int | None = ROLLOUTS) -> Run:
     started = time.process_time()
     audit = LocalAudit(graph, plan, rollouts)
-    estimates = audit.run(gold.answer)
+    estimates = audit.run_team([gold.person(graph, plan)])
     latest = next(reversed(audit.draws.values()), None)
     covered = round(latest.inferred.covered * plan.population.triples) if latest and latest.inferred else 0
     return Run(
