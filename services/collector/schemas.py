@@ -27,7 +27,9 @@ class EstimateView(View):
     answers: int
     """Every stored answer, also those undone since and those in an unfinished inference graph."""
     cost_s: float
-    """Their human time, by the cost model."""
+    """Their human time: as measured for the `timed` ones, and by the cost model for the others."""
+    timed: int = 0
+    """The answers that said how long they took."""
     money: float
     remaining_s: float | None
     """A rough forecast of the human time still needed."""

@@ -38,7 +38,7 @@ class Budget(Options):
 
     answers: int | None = Field(None, ge=1, le=10**9)
     seconds: float | None = Field(None, gt=0)
-    """Human time, by the cost model."""
+    """Human time: as measured, and by the cost model for answers that carry no `seconds`."""
     money: float | None = Field(None, gt=0)
     """Needs `hourly_rate` or `price_per_answer`."""
     hourly_rate: float = Field(0, ge=0, le=10**9)
@@ -69,6 +69,7 @@ class CostOverrides(Options):
     new_entity: float | None = Field(None, ge=0.01, le=86_400)
     known_entity: float | None = Field(None, ge=0.01, le=86_400)
     same_source: Seconds | None = None
+    word: float | None = Field(None, ge=0, le=60)
 
 
 class DesignOptions(Options):
@@ -116,7 +117,7 @@ class AuditSpec(Options):
     design_options: DesignOptions = DesignOptions()
     seed: int | None = Field(None, ge=0, lt=2**53)
     cost_model: CostModel | None = None
-    """Default: `text` if the graph has sources, else `entity`."""
+    """Default: `reading` if sources have text, `text` if there are sources without, else `entity`."""
     costs: CostOverrides = CostOverrides()
     budget: Budget = Budget()
     threshold: float | None = Field(None, gt=0, lt=1)
@@ -143,6 +144,8 @@ class Population:
     """Nearly every triple has a source with text."""
     source_words: int = 0
     """The words in the passages of an average triple."""
+    source_triples: float = 1.0
+    """The triples of an average source."""
     rules_cross_sources: bool = False
     """Certain rules relate triples of different sources."""
     mentions_are_names: bool = False
@@ -180,7 +183,8 @@ def make_plan(spec: AuditSpec, population: Population) -> Plan:
         raise UserError("A judge reads triples, and this audit does not measure them.")
     if spec.judge and spec.design != "auto":
         raise UserError("Only the auto design can use a judge.")
-    preset = PRESETS[spec.cost_model or ("text" if population.has_sources else "entity")]
+    usual: CostModel = "reading" if population.source_words else "text" if population.has_sources else "entity"
+    preset = PRESETS[spec.cost_model or usual]
     costs = replace(preset, **spec.costs.model_dump(exclude_none=True))
     seed = secrets.randbits(32) if spec.seed is None else spec.seed
     return Plan(

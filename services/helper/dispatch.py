@@ -11,10 +11,13 @@ from dataclasses import dataclass
 from itertools import chain
 
 from ..domain.draws import DrawKey
-from ..domain.inference_graphs import QuestionKey
+from ..domain.inference_graphs import NONE, QuestionKey, TripleNode
 from ..domain.questions import Question
 from .events import Leased
 from .state import HelperState
+
+WORDS_PER_LEASE = 600
+"""Half of the default lease's reading. A task with more words has a longer lease in proportion."""
 
 Chooser = Callable[[DrawKey], Question | None]
 """Picks the best question of one inference graph."""
@@ -46,7 +49,8 @@ def next_lease(state: HelperState, applicant: Applicant, choose: Chooser, now: f
 def lease_of(
     state: HelperState, applicant: Applicant, key: DrawKey, question: Question, now: float, gold: bool = False
 ) -> Leased:
-    until = now + (applicant.lease_seconds or state.controls.lease_seconds)
+    words = question.words if isinstance(question, TripleNode) else 0
+    until = now + (applicant.lease_seconds or state.controls.lease_seconds * max(1, words / WORDS_PER_LEASE))
     task, holder = len(state.leases.tasks), applicant.name
     return Leased(
         task=task, key=key, question=question, holder=holder, at=now, until=until, batch=applicant.batch, gold=gold
@@ -95,7 +99,22 @@ def _find(
     for key, question in _second_votes(state, applicant):
         if question.key not in avoided:
             return lease_of(state, applicant, key, question, now)
-    return first_of([key for key in keys if key not in keepers])
+    return first_of(_by_source(state, applicant, keepers, [key for key in keys if key not in keepers]))
+
+
+def _by_source(
+    state: HelperState, applicant: Applicant, keepers: dict[DrawKey, str], keys: list[DrawKey]
+) -> list[DrawKey]:
+    """First those on the source that the annotator has just read, and last those on one that someone else is reading."""
+    if len(keys) < 2 or not state.meter.costs.word:
+        return keys
+
+    def source(key: DrawKey) -> int | None:
+        return next((node.source for node in state.inference.cases[key].ig.triples if node.words), None)
+
+    own = state.meter.last_source.get(applicant.name, NONE)
+    others = {source(key) for key, keeper in keepers.items() if keeper != applicant.name} - {None}
+    return sorted(keys, key=lambda key: (source(key) != own, source(key) in others))
 
 
 def _question(state: HelperState, key: DrawKey, choose: Chooser, avoided: set[QuestionKey]) -> Question | None:

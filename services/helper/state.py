@@ -122,6 +122,7 @@ class HelperState:
             conflicts=len(self.inference.conflicts()) + len(self.review.disputed()),
             corrections=self._corrections,
             distrusted=tuple(sorted(self.inference.distrusted)),
+            timed=self.meter.timed,
             machine=self._machine,
         )
 

@@ -28,11 +28,13 @@ def profiled(graph: "Graph") -> Population:
     worded = (graph.mention_end[mentions] != NONE) | (graph.words.surface.lengths(mentions) > 0)
     cited = sources[sources != NONE]
     with_text = graph.words.source_text.lengths(cited) > 0
+    claims = graph.by_source.starts[cited + 1] - graph.by_source.starts[cited]
     passages = 1 + len(graph.cited_source) / max(1, population.triples)
     return replace(
         population,
         has_text=bool(with_text.any() and with_text.sum() >= NEARLY_ALL * len(sources)),
         source_words=round(passages * float(words_shown(graph, cited).sum()) / max(1, len(sources))),
+        source_triples=round(len(cited) / float((1 / claims).sum()), 1) if len(cited) else 1.0,
         rules_cross_sources=_rules_cross_sources(graph),
         mentions_are_names=bool(len(mentions) and not worded.any()),
     )

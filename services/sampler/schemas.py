@@ -96,8 +96,10 @@ class AuditView(View):
 
 
 class Forecast(View):
-    """Human time with plain random sampling, which `auto` usually beats. It depends on the accuracy to be found."""
+    """Human time by the cost model, since nothing has been measured yet. It depends on the accuracy to be found."""
 
+    seconds: float = 0.0
+    """The best single guess: at 80%."""
     seconds_if_half_right: float
     seconds_if_mostly_right: float
     """At 90%."""

@@ -73,7 +73,7 @@ def test_each_statement_is_shown_and_gets_its_own_evidence(load):
 
 
 def test_a_quote_comes_first_only_if_it_is_in_the_source(load):
-    (card,) = load(graphrag("Ann sued Bob", "Ann sued Bob.", f"{FILLER}She took\nhim to Lee’s court.")).cards  # noqa: RUF001
+    (card,) = load(graphrag("Ann sued Bob", "Ann sued Bob.", f"{FILLER}She took\nhim to Lee’s court.")).cards
     assert evidence(with_quote(card, '"she took him to Lee\'s court."'))[0].startswith("She took\nhim")
     assert with_quote(card, "She took him to the cleaners") == card
     assert with_quote(card, "") == card

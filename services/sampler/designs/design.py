@@ -6,6 +6,7 @@ from typing import Protocol, get_args, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
+from ...domain.costs import Costs
 from ...domain.draws import Draw
 from ...domain.inference_graphs import Outcome
 from ...domain.plans import Measure, Plan
@@ -36,6 +37,14 @@ class JudgedDesign(Design, Protocol):
 
     def predict(self, triple: int, probability: float | None) -> None:
         """Take the judge's verdict on a triple, or None if it will not give one."""
+
+
+@runtime_checkable
+class Repriced(Protocol):
+    """A design that draws by what answers cost."""
+
+    def reprice(self, costs: Costs) -> None:
+        """Take the costs as measured so far. Only draws that are yet to be made may depend on them."""
 
 
 class DrawRandomness:

@@ -9,11 +9,14 @@ from ....domain.kernels import kernel
 from ...graph import Graph, Groups, Rows
 
 LARGEST_BLOCK = 12
+LARGEST_PASSAGE_BLOCK = 32
+"""Once a long passage has been read its claims are cheap, so more of them are worth taking together."""
 
-Tie = Literal["subject", "source", "nothing"]
-"""What the triples of one block share."""
-Joins = Literal["direct", "certain", "all"]
-"""The rule instances whose triples are kept together: `direct` ones are certain and have no linking premise."""
+Tie = Literal["subject", "source", "passage", "nothing"]
+"""What the triples of one block share. A `passage` is a source that has to be read."""
+Joins = Literal["sourced", "direct", "certain", "all"]
+"""The rule instances whose triples are kept together: `direct` ones are certain and have no linking premise,
+and `sourced` ones also stay within one source."""
 
 
 class Blocks(NamedTuple):
@@ -40,13 +43,17 @@ def partition(graph: Graph, tie: Tie, joins: Joins) -> Blocks:
 def _partition(graph: Graph, tie: Tie, joins: Joins) -> Blocks:
     grounding = graph.grounding
     usable = grounding.certain[grounding.rule] | (joins == "all")
-    if joins == "direct":
+    if joins in ("direct", "sourced"):
         usable &= np.diff(grounding.link_starts) == 0
-    groups = graph.by_source if tie == "source" else graph.by_subject
+    if joins == "sourced" and len(usable):
+        sources, starts = graph.source[grounding.literal_triple], grounding.literal_starts[:-1]
+        usable &= np.minimum.reduceat(sources, starts) == np.maximum.reduceat(sources, starts)
+    groups = graph.by_source if tie in ("source", "passage") else graph.by_subject
     if tie == "nothing":
         groups = Groups(groups.starts[:1], groups.members)
     ring, size = _join(graph.population.triples, usable, grounding.literal_starts, grounding.literal_triple)
-    return Blocks(*_pack(ring, size, groups.starts, groups.members))
+    largest = LARGEST_PASSAGE_BLOCK if tie == "passage" else LARGEST_BLOCK
+    return Blocks(*_pack(ring, size, groups.starts, groups.members, largest))
 
 
 @kernel
@@ -87,7 +94,7 @@ def _join(
 
 @kernel
 def _pack(
-    ring: Rows, size: NDArray[np.uint8], group_starts: NDArray[np.int64], group_members: Rows
+    ring: Rows, size: NDArray[np.uint8], group_starts: NDArray[np.int64], group_members: Rows, largest: int
 ) -> tuple[Rows, Rows, Rows, NDArray[np.bool_]]:
     """Cut each group into blocks of nearly one size, keeping rings whole. A ring outside all groups is a block."""
     triples, groups = len(ring), len(group_starts) - 1
@@ -96,14 +103,14 @@ def _pack(
     blocks = placed = 0
     for group in range(groups + 1):
         first, end = (group_starts[group], group_starts[group + 1]) if group < groups else (0, triples)
-        pieces = max(1, (end - first + LARGEST_BLOCK - 1) // LARGEST_BLOCK)
+        pieces = max(1, (end - first + largest - 1) // largest)
         full = (end - first + pieces - 1) // pieces if group < groups else 1
         filled = full
         for at in range(first, end):
             triple = group_members[at] if group < groups else at
             if block[triple] >= 0:
                 continue
-            if filled >= full or filled + size[triple] > LARGEST_BLOCK:
+            if filled >= full or filled + size[triple] > largest:
                 starts[blocks] = placed
                 blocks += 1
                 filled = 0

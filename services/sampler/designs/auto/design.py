@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....domain.costs import Costs
+from ....domain.costs import Costs, share_read
 from ....domain.draws import Draw, DrawKey, Nomination, Outlook, Unit
 from ....domain.inference_graphs import Outcome
 from ....domain.plans import AuditSpec, Plan
@@ -15,7 +15,7 @@ from ...graph import Graph
 from ..building import Builder
 from ..design import DrawRandomness, depletion_weight
 from .betting_range import overshoot, shrinkage
-from .blocks import Tie, partition
+from .blocks import Joins, Tie, partition
 from .features import features
 from .judged_sample import JudgedSample
 from .lessons import Lesson, lesson_of, summarise
@@ -58,20 +58,29 @@ class Policy(NamedTuple):
 
 def tie_for(graph: Graph, costs: Costs) -> Tie:
     """Triples of one source tend to err together, so a small saving does not pay for judging them together."""
+    if costs.word * graph.population.source_words > max(costs.subject, costs.triple / 3):
+        return "passage"
     if graph.population.has_sources and costs.same_source > max(costs.subject, costs.triple / 3):
         return "source"
     return "subject" if costs.subject else "nothing"
 
 
+def _joins(plan: Plan) -> Joins:
+    if plan.question == "supported" and plan.population.rules_cross_sources:
+        return "sourced"
+    return "all" if plan.trust_all_rules else "direct"
+
+
 class Adaptive:
     def __init__(self, graph: Graph, plan: Plan) -> None:
         self._plan = plan
+        self._costs = plan.costs
         self._random = DrawRandomness(plan.seed, "triples")
         self._builder = Builder(graph, plan)
         self._tie = tie_for(graph, plan.costs)
         levels, self._is_score = features(graph)
         entities = len(graph.by_subject.starts) - 1
-        blocks = partition(graph, self._tie, "all" if plan.trust_all_rules else "direct")
+        blocks = partition(graph, self._tie, _joins(plan))
         self._judged = JudgedSample(graph, plan, blocks, self._tie != "nothing") if plan.spec.judge else None
         self._pool = Pool(
             levels,
@@ -80,6 +89,7 @@ class Adaptive:
             blocks,
             taken=np.zeros(graph.population.triples, np.bool_),
             paid=np.zeros(entities, np.bool_),
+            words=graph.source_words if plan.costs.word else np.zeros(0, np.float32),
         )
         self._slots = min(MOST_SLOTS, 1 << max(entities, graph.population.triples).bit_length())
         self._betting = plan.spec.threshold is not None or plan.spec.anytime
@@ -155,6 +165,9 @@ class Adaptive:
             return True
         return self._news >= max(FEWEST_NEW, GROWTH * len(self._lessons))
 
+    def reprice(self, costs: Costs) -> None:
+        self._costs = costs
+
     def _sample(self, policy: Policy, nominating: int, picking: int) -> Draw:
         nominees, nomination, typical = self._nominate(policy, nominating)
         picked = pick(picking, nominees, self._pool, policy.predictor, policy.prices)
@@ -222,16 +235,19 @@ class Adaptive:
 
     def _revise(self, seed: int) -> Policy:
         lessons = [lesson for _, lesson in sorted(self._lessons.items()) if lesson.triples]
-        costs, summary = self._plan.costs, summarise(lessons, self._plan.spec)
+        costs, summary = self._costs, summarise(lessons, self._plan.spec)
         predictor = self._fit(lessons, summary.correlation)
         # A crowd's votes on one subject go to different people, so taking more of its triples saves no one reading.
         by_crowd = 2 * len(self._voted_on) > len(self._lessons)
+        reading = self._tie == "passage" and not (self._betting or by_crowd)
         prices = Prices(
             subject=0.0 if by_crowd else costs.subject,
             triple=costs.triple,
             saving=min(costs.same_source, 0.9 * costs.triple) if self._tie == "source" else 0.0,
+            word=costs.word,
+            spared=1 - share_read(self._plan.population.source_words, 1.0),
             asked=(1.0, summary.asked),
-            correlation=summary.cautious_correlation,
+            correlation=summary.likely_correlation if reading else summary.cautious_correlation,
             doubt=DOUBT * summary.variance,
             steering=float(not self._betting),
         )
@@ -253,7 +269,7 @@ class Adaptive:
             variance + DOUBT * summary.variance,
             typical=pick(seed, trial, pool, predictor, prices) if judged or self._betting else first,
             judged=None if recent is trial else pick(seed, recent, pool, predictor, prices),
-            curious=summary.curious and not (self._betting or by_crowd),
+            curious=summary.curious and not (self._betting or by_crowd or reading),
         )
 
     def _fit(self, lessons: list[Lesson], correlation: float) -> Predictor:

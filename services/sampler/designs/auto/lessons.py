@@ -17,6 +17,8 @@ UNSEEN_CLUSTERS = 1.0
 """The interval allows for wholly wrong blocks that were not met. Depth pays only if errors will far outnumber them."""
 WARINESS = 70.0
 """Times the chance that blocks are wholly right or wrong: as many more unseen clusters, until a probe has told."""
+USUAL_RARITY = 5
+"""Before any label, one extracted claim in this many is taken to be wrong."""
 ASKED = 0.3
 """The prior guess at the share of a ruled block's further triples that the rules leave to people."""
 WORTH_PROBING = 3.0
@@ -73,10 +75,14 @@ class Belief(NamedTuple):
     mean: float
     whole: float
     """The chance that it is near 1."""
+    median: float
 
     def cautious(self, errors: float) -> float:
         unseen = UNSEEN_CLUSTERS + WARINESS * self.whole
         return (unseen + errors * max(0.0, self.mean)) / (unseen + errors)
+
+    def likely(self, errors: float) -> float:
+        return (UNSEEN_CLUSTERS + errors * max(0.0, self.median)) / (UNSEEN_CLUSTERS + errors)
 
 
 class Summary(NamedTuple):
@@ -86,6 +92,8 @@ class Summary(NamedTuple):
     """Of errors within a block."""
     cautious_correlation: tuple[float, float]
     """As the interval will treat it: for blocks without rules, and with."""
+    likely_correlation: tuple[float, float]
+    """The same with no wariness, for where a probe would cost a second reading: deep draws then show the truth."""
     asked: float
     curious: bool
     """More evidence on clustering would be worth a few answers."""
@@ -96,7 +104,8 @@ def summarise(lessons: list[Lesson], spec: AuditSpec) -> Summary:
     labels, right = len(random), sum(random)
     accuracy = (right + 1) / (labels + 2)
     rare = max(0.0, min(right, labels - right) - 0.5) / (labels + 1)
-    errors = (NormalDist().inv_cdf((1 + spec.confidence) / 2) * rare * (1 - rare) / spec.margin) ** 2
+    errors = _errors_to_meet(rare, spec)
+    likely = _errors_to_meet((min(right, labels - right) + 1) / (labels + USUAL_RARITY), spec)
     plain = [lesson for lesson in lessons if lesson.further and not lesson.ruled]
     ruled = [lesson for lesson in lessons if lesson.further and lesson.ruled]
     overall = _belief(plain + ruled)
@@ -105,13 +114,20 @@ def summarise(lessons: list[Lesson], spec: AuditSpec) -> Summary:
         variance=accuracy * (1 - accuracy),
         correlation=overall.mean,
         cautious_correlation=(apart[0].cautious(errors), apart[1].cautious(errors)),
+        likely_correlation=(apart[0].likely(likely), apart[1].likely(likely)),
         asked=(ASKED + sum(lesson.asked for lesson in ruled)) / (1 + sum(lesson.further for lesson in ruled)),
         curious=errors > WORTH_PROBING and 0.05 < overall.whole < errors / (CONVINCED + errors),
     )
+
+
+def _errors_to_meet(rare: float, spec: AuditSpec) -> float:
+    """In a simple random audit, if this share of the labels is of the rarer kind."""
+    return (NormalDist().inv_cdf((1 + spec.confidence) / 2) * rare * (1 - rare) / spec.margin) ** 2
 
 
 def _belief(lessons: list[Lesson]) -> Belief:
     logs = np.array([np.log(PRIOR), *[lesson.likelihoods for lesson in lessons]]).sum(axis=0)
     posterior = np.exp(logs - logs.max())
     posterior /= posterior.sum()
-    return Belief(float(posterior @ CORRELATIONS), float(posterior[-2:].sum()))
+    median = np.interp(0.5, posterior.cumsum() - posterior / 2, CORRELATIONS)
+    return Belief(float(posterior @ CORRELATIONS), float(posterior[-2:].sum()), float(median))

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ....domain.inference_graphs import NONE
 from ....domain.kernels import kernel
 from ...graph import Rows
-from .blocks import LARGEST_BLOCK, Blocks
+from .blocks import LARGEST_PASSAGE_BLOCK, Blocks
 from .predictor import Floats, Predictor
 
 Flags = NDArray[np.bool_]
@@ -31,6 +32,8 @@ class Pool(NamedTuple):
     taken: Flags
     paid: Flags
     """For each subject."""
+    words: NDArray[np.float32]
+    """For each source. Empty if reading costs nothing."""
 
 
 class Nominees(NamedTuple):
@@ -66,6 +69,9 @@ class Prices(NamedTuple):
     triple: float
     saving: float
     """On each triple of a block after its first."""
+    word: float
+    spared: float
+    """The share of a source that need not be read for a correct claim."""
     asked: tuple[float, float]
     """The share of those further triples that people must answer."""
     correlation: tuple[float, float]
@@ -88,7 +94,11 @@ def nominate(seed: int, count: int, taken: Flags) -> Nominees:
 @kernel
 def pick(seed: int, nominees: Nominees, pool: Pool, predictor: Predictor, prices: Prices) -> Picked:
     state = np.full(1, seed, np.uint64)
-    triples, chances, spreads = np.empty(LARGEST_BLOCK, np.int32), np.empty(LARGEST_BLOCK), np.empty(LARGEST_BLOCK)
+    triples, chances, spreads = (
+        np.empty(LARGEST_PASSAGE_BLOCK, np.int32),
+        np.empty(LARGEST_PASSAGE_BLOCK),
+        np.empty(LARGEST_PASSAGE_BLOCK),
+    )
     baseline = square = score = risk = residual = chosen_score = highest = 0.0
     chosen = chosen_take = 0
     lowest, exposure, total = 1.0, math.inf, nominees.weights.sum()
@@ -96,7 +106,7 @@ def pick(seed: int, nominees: Nominees, pool: Pool, predictor: Predictor, prices
         share = nominees.weights[nominee] / total
         block = pool.blocks.block[triple]
         size = _predict(block, pool, predictor, prices, triples, chances, spreads)
-        take, variance, cost = _best_take(size, triples, spreads, int(pool.blocks.ruled[block]), pool, prices)
+        take, variance, cost = _best_take(size, triples, chances, spreads, int(pool.blocks.ruled[block]), pool, prices)
         own_score = math.sqrt(variance / cost) if prices.steering else 1.0
         score += share * own_score
         risk += share * variance / own_score
@@ -159,7 +169,7 @@ def _predict(
 
 @kernel
 def _best_take(
-    size: int, triples: Rows, spreads: Floats, ruled: int, pool: Pool, prices: Prices
+    size: int, triples: Rows, chances: Floats, spreads: Floats, ruled: int, pool: Pool, prices: Prices
 ) -> tuple[int, float, float]:
     """How many triples to take for the least variance times cost; the variance of the block's mean; the cost."""
     spread = square = 0.0
@@ -172,11 +182,17 @@ def _best_take(
     first = prices.triple + prices.subject * min(1, subjects)
     further = prices.triple - prices.saving + prices.subject * max(0, subjects - 1) / max(1, size - 1)
     further, alike = further * prices.asked[ruled], prices.correlation[ruled]
-    best, best_variance, best_cost = 1, spread**2, first
+    source = pool.families[2][triples[0]]
+    words = pool.words[source] if len(pool.words) and source != NONE else 0.0
+    reading, kept = prices.word * words, prices.spared * chances[:size].mean()
+    unread = kept
+    best, best_variance, best_cost = 1, spread**2, first + reading * (1 - unread)
     for take in range(2, size + 1):
         variance = alike * spread**2 + (1 - alike) * max(spread**2 / take, square)
-        if variance * (first + (take - 1) * further) < best_variance * best_cost:
-            best, best_variance, best_cost = take, variance, first + (take - 1) * further
+        unread *= kept
+        cost = first + (take - 1) * further + reading * (1 - unread)
+        if variance * cost < best_variance * best_cost:
+            best, best_variance, best_cost = take, variance, cost
     return best, best_variance / size**2, best_cost
 
 
