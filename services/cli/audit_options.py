@@ -11,7 +11,7 @@ DESIGNS = "auto, srs, twcs, weighted, stratified or kgeval"
 
 _BUDGET = {"max_answers": "answers", "max_seconds": "seconds", "max_money": "money"}
 _PRICES = ("hourly_rate", "price_per_answer")
-_COSTS = "Seconds for subject, triple, new_entity, known_entity or same_source. Repeatable."
+_COSTS = "Seconds for subject, triple, word, new_entity, known_entity or same_source. Repeatable."
 _QUESTION = "What makes a triple correct: supported (by its source) or true."
 _CONSTANTS = "cluster_size, strata, patience, fewest_strata, seed_set or inferable. Repeatable."
 
@@ -37,7 +37,7 @@ class SpecFlags:
     threshold: Annotated[float | None, audit_flag("Pass or fail against this accuracy, as early as possible.")] = None
     anytime: Annotated[bool, audit_flag("A wider interval that holds whenever you stop.", "--anytime")] = False
     design_option: Annotated[list[str] | None, audit_flag(_CONSTANTS, metavar="NAME=VALUE")] = None
-    cost_model: Annotated[str | None, _spending("entity or text.", default="text if there are sources")] = None
+    cost_model: Annotated[str | None, _spending("reading, text or entity.", default="by the sources")] = None
     cost: Annotated[list[str] | None, _spending(_COSTS, metavar="NAME=SECONDS")] = None
     max_answers: Annotated[int | None, _spending("Stop after this many answers.")] = None
     max_seconds: Annotated[float | None, _spending("Stop after this much human time.")] = None

@@ -37,3 +37,10 @@ def with_interval(found: Estimate | None) -> str:
     if found.low == found.high:
         return f"exactly {percent(found.estimate)}"
     return f"{percent(found.estimate)} ({percent(found.low)} to {percent(found.high)})"
+
+
+def time_basis(timed: int, answers: int) -> str:
+    """Where a figure for human time comes from."""
+    if 0 < timed < answers:
+        return f"measured for {timed:,} of {answers:,} answers, and by the cost model for the rest"
+    return "as measured" if timed else "by the cost model"

@@ -105,7 +105,7 @@ def _find(
 def _by_source(
     state: HelperState, applicant: Applicant, keepers: dict[DrawKey, str], keys: list[DrawKey]
 ) -> list[DrawKey]:
-    """First those on the source that the annotator has just read, and last those on one that someone else is reading."""
+    """First those on the source that the annotator has just read, and last those on one that another is reading."""
     if len(keys) < 2 or not state.meter.costs.word:
         return keys
 

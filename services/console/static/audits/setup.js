@@ -159,6 +159,6 @@ function inWords(forecast, { baseline, threshold }) {
   const [least, most] = [forecast.seconds_if_mostly_right, forecast.seconds_if_half_right].map(duration);
   return [
     h("p", { class: "figure" }, least === most ? least : `${least} to ${most}`),
-    remark(`From 90% right to half right, by plain random sampling; ${saving} usually takes less.`),
+    remark(`From 90% right to half right, by the cost model; ${saving} may take less.`),
   ];
 }
