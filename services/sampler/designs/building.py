@@ -27,7 +27,7 @@ class Builder:
     def build(self, scored: Iterable[tuple[int, float]], context: Sequence[int] = ()) -> InferenceGraph:
         """Scored triples come with their predictions. A context triple is kept only if an instance names it."""
         graph, grounding = self._graph, self._graph.grounding
-        nodes = [self._node(triple, chance, scored=True) for triple, chance in scored]
+        nodes = [self.node(triple, chance) for triple, chance in scored]
         if not self.infers or len(nodes) + len(context) < 2:
             return InferenceGraph(tuple(nodes))
         found = _instances_within(
@@ -44,14 +44,14 @@ class Builder:
             instances = tuple(filter(graph.within_one_source, instances))
         if context:
             named = {triple for instance in instances for triple, _ in (*instance.body, instance.head)}
-            nodes += [self._node(triple, 0.5, scored=False) for triple in context if triple in named]
+            nodes += [self.node(triple, 0.5, scored=False) for triple in context if triple in named]
         mentions = [
             MentionNode(mention, graph.mention_entity.item(mention), graph.mention_source.item(mention), scored=False)
             for mention in sorted({mention for instance in instances for pair in instance.links for mention in pair})
         ]
         return InferenceGraph(tuple(nodes), tuple(mentions), instances)
 
-    def _node(self, triple: int, chance: float, scored: bool) -> TripleNode:
+    def node(self, triple: int, chance: float, scored: bool = True) -> TripleNode:
         graph = self._graph
         words = round(sum(map(graph.source_words.item, graph.sources(triple)))) if self._reading else 0
         return TripleNode(triple, graph.subject.item(triple), graph.source.item(triple), chance, scored, words)

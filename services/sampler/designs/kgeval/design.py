@@ -5,9 +5,10 @@ from numpy.typing import NDArray
 
 from ....domain.draws import Draw, DrawKey, Inferred
 from ....domain.errors import TooLarge
-from ....domain.inference_graphs import InferenceGraph, Outcome, TripleNode, Verdict
+from ....domain.inference_graphs import InferenceGraph, Outcome, Verdict
 from ....domain.plans import Plan
 from ...graph import Graph
+from ..building import Builder
 from ..design import DrawRandomness
 from .control import LazyGreedy
 from .coupling import Coupling, couple
@@ -52,7 +53,7 @@ class KGEval:
         if not unknown.any():
             return Draw(key, InferenceGraph(), last=True, inferred=self._inferred())
         triple = int(self._seeds[number]) if number < len(self._seeds) else self.choose(np.flatnonzero(unknown))
-        node = TripleNode(triple, graph.subject.item(triple), graph.source.item(triple), self._chance())
+        node = Builder(graph, self._plan).node(triple, self._chance())
         return Draw(key, InferenceGraph((node,)), last=False, inferred=self._inferred())
 
     def record(self, draw: Draw) -> None:

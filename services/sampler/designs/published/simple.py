@@ -1,9 +1,10 @@
 """Simple random sampling without replacement."""
 
 from ....domain.draws import Draw, DrawKey, Unit
-from ....domain.inference_graphs import InferenceGraph, Outcome, TripleNode
+from ....domain.inference_graphs import Outcome
 from ....domain.plans import Plan
 from ...graph import Graph
+from ..building import Builder
 from ..design import DrawRandomness, depletion_weight
 
 
@@ -11,12 +12,13 @@ class SimpleRandom:
     def __init__(self, graph: Graph, plan: Plan) -> None:
         self._graph = graph
         self._random = DrawRandomness(plan.seed, "triples")
+        self._builder = Builder(graph, plan)
         self._number = 0
         self._swapped: dict[int, int] = {}
         """A Fisher-Yates shuffle of all the triples that stores only the places that differ."""
 
     def propose(self) -> Draw | None:
-        graph, size = self._graph, self._graph.population.triples
+        size = self._graph.population.triples
         if self._number == size:
             return None
         place = self._place()
@@ -24,7 +26,7 @@ class SimpleRandom:
         left = (size - self._number) / size
         return Draw(
             DrawKey("triples", self._number),
-            InferenceGraph((TripleNode(triple, graph.subject.item(triple), graph.source.item(triple), 0.5),)),
+            self._builder.build([(triple, 0.5)]),
             last=self._number == size - 1,
             units=(Unit(triple, left, 0.0),),
             weight=depletion_weight(left, 1 / size),
