@@ -62,12 +62,15 @@ async def test_a_file_fixed_on_disk_is_named_and_chosen_again(visit, tmp_path):
 async def test_repeated_ids_are_ignored_and_numbered_columns_keep_their_header(visit):
     page = await visit()
     await choose_files(page, {"odd ids.csv": "id,who,does,what\n1,Ada,wrote,Notes\n1,Grace,built,A-0\n"})
+    await sees(page, "as in “Subject”: NAME")
     for role, column in {"Subject": "2", "Predicate": "3", "Object": "4"}.items():
         await page.get_by_label(role, exact=True).fill(column)
-    await page.get_by_label("Ignore the file’s triple ids").check()
     await click(page, "Import again")
     await sees(page, "whether it holds headings")
     await page.get_by_label("The first row").select_option(label="Holds the headings")
+    await click(page, "Import again")
+    await sees(page, "already stands for something else")
+    await page.get_by_label("Ignore the file’s triple ids").check()
     await click(page, "Import again")
     await expect(first_triple(page)).to_have_text(["Ada", "wrote", "Notes"])
     await expect(figure(page, "Triples")).to_have_text("2")

@@ -18,8 +18,23 @@ const ROLES = {
   subject_mention: "Subject’s mention",
   object_mention: "Object’s mention",
 };
+/** The roles that a table may have to be read without. */
+const ABSENT = { id: "Ignore the file’s triple ids", predicate: "There is no predicate" };
 /** By the layout that each implies. */
 const FIRST_ROWS = { "": "Automatic", table: "Holds the headings", headerless: "Is a triple" };
+
+/** The importer's advice names the command line's flags. This names the form's fields in their place. */
+export function withFieldNames(advice) {
+  const column = (found, role, value) => {
+    if (!value) return role in ABSENT ? `“${ABSENT[role]}”` : found;
+    return `“${ROLES[role] ?? role}”: ${value}`;
+  };
+  const option = (found, flag) => {
+    const named = OPTIONS[flag.replaceAll("-", "_")] ?? Object.values(OPTIONS).find((each) => each.flag === flag);
+    return named ? `“${named.label}”` : found;
+  };
+  return advice.replace(/--column (\w+)=(\w*)/g, column).replace(/--([a-z][a-z-]*)/g, option);
+}
 
 export function mappingForm(graph, ...otherButtons) {
   const draft = drafts.get(graph.id);
@@ -82,7 +97,7 @@ function columnNames(error, { columns: chosen = {} }) {
       Object.entries(ROLES).map(input),
       field("The first row", select("first_row", Object.entries(FIRST_ROWS)), "For columns given by number"),
     ),
-    checkbox("Ignore the file’s triple ids", { name: "no_ids", checked: chosen.id === "" }, "For ids that repeat."),
+    Object.entries(ABSENT).map(([role, label]) => checkbox(label, { name: `no_${role}`, checked: chosen[role] === "" })),
   ];
 }
 
@@ -90,7 +105,7 @@ function columnNames(error, { columns: chosen = {} }) {
 function importOptions(values, report, earlier) {
   const columns = Object.fromEntries(rolesToSend(values, report, earlier).map((role) => [role, values[role]]));
   const options = { ...earlier, ...optionsFrom(values), columns };
-  if (values.no_ids) columns.id = "";
+  for (const role of Object.keys(ABSENT)) if (values[`no_${role}`]) columns[role] = "";
   if (values.first_row) options.layout = values.first_row;
   if (options.layout || !Object.values(columns).some((column) => /^\d+$/.test(column))) return options;
   if (!report) throw new Error("With columns given by number, say under “The first row” whether it holds headings.");

@@ -32,18 +32,22 @@ const oneOf = (labels) => ({
   control: (name, value) => select(name, [["", "Automatic"], ...Object.entries(labels)], value),
 });
 
-/** `changesTable` marks those after which the table may have other columns. */
+/** `changesTable` marks those after which the table may have other columns. `flag` is the command line's name. */
 export const OPTIONS = {
   layout: { label: "Layout", ...oneOf(LAYOUTS), changesTable: true },
   delimiter: { label: "Delimiter", ...oneOf(DELIMITERS), changesTable: true },
   encoding: { label: "Encoding", ...TEXT },
   sheet: { label: "Sheet", ...TEXT, changesTable: true },
   triples_file: { label: "File of triples", ...TEXT, changesTable: true },
-  rules_file: { label: "File of rules", ...TEXT },
+  rows: { label: "Path to the triples", ...TEXT, changesTable: true, hint: "In nested JSON: docs.triples" },
+  nodes: { label: "Table of names", ...TEXT, hint: "A file, a sheet or a path" },
+  rules_file: { label: "File of rules", ...TEXT, flag: "rules" },
   score_property: { label: "Confidence property", ...TEXT, hint: "RDF and Neo4j" },
   predicates: { label: "Only these predicates", ...LINES },
   exclude_predicates: { label: "Not these predicates", ...LINES },
-  scores: { label: "More score columns", ...LINES },
+  scores: { label: "More score columns", ...LINES, flag: "score" },
+  qualifiers: { label: "Columns that qualify a claim", ...LINES, flag: "qualifier" },
+  keep: { label: "Columns to keep", ...LINES },
 };
 
 export const optionFields = (options) =>

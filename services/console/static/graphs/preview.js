@@ -5,6 +5,7 @@ import { h } from "../ui/dom.js";
 import { count, counted } from "../ui/format.js";
 import { button, folded } from "../ui/forms.js";
 import { figures, notice, table } from "../ui/page.js";
+import { withFieldNames } from "./mapping.js";
 import { LAYOUTS } from "./options.js";
 
 const TRIPLES_SHOWN = 6;
@@ -27,7 +28,7 @@ export function importSummary(report) {
     report.notes.length > 0 &&
       notice(
         "warn",
-        report.notes.map((note) => h("p", {}, note)),
+        report.notes.map((note) => h("p", {}, withFieldNames(note))),
       ),
   ];
 }

@@ -9,7 +9,7 @@ import { moment } from "../ui/format.js";
 import { button, folded } from "../ui/forms.js";
 import { card, entitle, heading, notice, page } from "../ui/page.js";
 import { renameButton } from "./list.js";
-import { mappingForm } from "./mapping.js";
+import { mappingForm, withFieldNames } from "./mapping.js";
 import { importSummary, preview, skippedRows } from "./preview.js";
 import { dropReplaced } from "./sending.js";
 
@@ -70,7 +70,7 @@ function keptNotice({ earlier, lost }) {
 }
 
 const failed = (graph) => [
-  notice("bad", h("h2", {}, "The files could not be read"), h("p", { role: "alert" }, graph.error)),
+  notice("bad", h("h2", {}, "The files could not be read"), h("p", { role: "alert" }, withFieldNames(graph.error))),
   card(
     "Say how to read them",
     mappingForm(
