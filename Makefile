@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint portable schema constraints test-browser test-scaled test-label-studio up
+.PHONY: demo test lint portable schema constraints test-browser test-browser-scaled test-firefox test-scaled test-label-studio up
 
 demo: $(INSTALLED)
 	$(BIN)/kgaudit demo
@@ -27,6 +27,14 @@ portable: $(INSTALLED)
 
 test-browser: $(INSTALLED)
 	$(BIN)/pytest -m browser
+
+test-browser-scaled: $(INSTALLED)
+	BROWSER_SERVER=scaled $(BIN)/pytest -m browser
+
+# The pinned Playwright sends a command that Firefox ESR 153 lacks.
+test-firefox: $(INSTALLED)
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --target .venv/firefox playwright==1.58.0
+	PYTHONPATH=.venv/firefox BROWSER_ENGINE=firefox $(BIN)/pytest -m browser
 
 test-scaled: $(INSTALLED)
 	$(BIN)/pytest -m scaled

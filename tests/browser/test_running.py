@@ -83,6 +83,24 @@ async def test_the_owner_settles_a_dispute_and_corrects_an_answer(api, visit, pl
     await api.until(f"/v1/estimates/{audit_id}", lambda found: found["triples"]["estimate"] == pytest.approx(1))
 
 
+async def test_a_double_click_rules_once_and_the_ruling_is_undone(api, visit, plain_id):
+    audit_id = await api.audit(plain_id)
+    await api.work(audit_id, all_correct, most=2)
+    page = await visit(f"audit={audit_id}&view=review")
+    await page.locator(".asked-task summary").first.click()
+    await click(page, "Incorrect")
+    await sees(page, "Your ruling is saved")
+    await page.locator(".asked-task summary").last.click()
+    await button(page, "Unsure").hover()  # as if it had slid under the pointer
+    await expect(button(page, "Unsure")).to_be_enabled()
+    await button(page, "Unsure").dispatch_event("click", {"detail": 2})
+    await page.reload()
+    await page.locator(".asked-task summary", has_text="Owner’s ruling").click()
+    await click(page, "Undo ruling")
+    await expect(page.get_by_text("Owner’s ruling")).to_have_count(0)
+    assert [vote["verdict"] for vote in await votes(api, audit_id)] == ["correct", "correct"]
+
+
 async def test_an_inferred_label_is_explained(api, visit, example_id):
     audit_id = await api.audit(example_id, measure="triples", margin=0.12)
     await api.work(audit_id, Oracle())
