@@ -1,45 +1,121 @@
-"""Whole audits answered by DBpedia's real crowd: coverage, and votes spent, under several review policies.
+"""Whole audits answered by a crowd, with default settings and no owner: coverage, and the votes spent.
 
-python -m benchmarks.crowd [--datasets ../shared/datasets] [--runs 1000]
+python -m benchmarks.crowd [--datasets ../shared/datasets] [--runs 1000] [--only NAME]
 
-The votes are those collected by Marchesin, Silvello and Alonso (HCOMP 2024), and the reference is their aggregate.
+Simulated votes are judged against the truth. DBpedia's real votes (Marchesin, Silvello and Alonso, HCOMP 2024) can only
+be set against those authors' aggregate of the same votes.
 """
 
 import csv
 import json
 import random
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import typer
 
-from kgaudit.domain.inference_graphs import TripleNode, Verdict
-from kgaudit.domain.plans import AuditSpec, CostOverrides, make_plan
+from benchmarks.populations import Recipe, write_population
+from kgaudit.domain.inference_graphs import Verdict
+from kgaudit.domain.plans import AuditSpec, make_plan
 from kgaudit.domain.questions import Question, Reply
 from kgaudit.domain.review import ReviewPolicy
-from kgaudit.helper.voting.review import Review
 from kgaudit.sampler.graph import Graph
 from kgaudit.sampler.importing.pipeline import import_graph
 from kgaudit.simulator.gold import Gold
-from kgaudit.simulator.loop import LocalAudit
+from kgaudit.simulator.loop import LocalAudit, Person
 
 Votes = dict[str, Verdict]
+Voter = Callable[[Question], Reply]
 
-BY_THE_VOTE = CostOverrides(subject=0)
-"""Each vote here is another person's, so taking several triples of one subject saves no one any reading."""
+TRIPLES = 20_000
+TASK_SECONDS = 10.0
+"""The mean of a vote's time, which is exponential."""
+ONE_VOTE = ReviewPolicy(min_votes=1, max_votes=1)
+"""The peer: each triple goes to one person, whose vote is taken at its word."""
 
-HEADLINE = "default"
-SETTINGS = {
-    "one vote": (ReviewPolicy(min_votes=1, max_votes=1), BY_THE_VOTE),
-    "a fixed three": (ReviewPolicy(min_votes=3, max_votes=3), BY_THE_VOTE),
-    "min_votes 1, certainty 0.88": (ReviewPolicy(min_votes=1, certainty=0.88), BY_THE_VOTE),
-    "until two agree": (ReviewPolicy(certainty=0.5), BY_THE_VOTE),
-    "certainty 0.95": (ReviewPolicy(certainty=0.95), BY_THE_VOTE),
-    "default, 45 s a subject": (ReviewPolicy(), CostOverrides()),
-    HEADLINE: (ReviewPolicy(), BY_THE_VOTE),
+
+class Case(NamedTuple):
+    accuracy: float
+    fails_right: float
+    passes_wrong: float
+    """How often a vote is wrong on a right triple, and on a wrong one."""
+    margin: float = 0.05
+    people: int = 5
+    policy: ReviewPolicy = ReviewPolicy()
+
+
+HEADLINE = "1 in 10"
+CASES = {
+    HEADLINE: Case(0.85, 1 / 10, 1 / 10),
+    "1 in 10, 92%": Case(0.92, 1 / 10, 1 / 10),
+    "1 in 6": Case(0.85, 1 / 6, 1 / 6),
+    "1 in 6, 92%": Case(0.92, 1 / 6, 1 / 6),
+    "1 in 10, 2%": Case(0.88, 1 / 10, 1 / 10, margin=0.02),
+    "1 in 6, 2%": Case(0.92, 1 / 6, 1 / 6, margin=0.02),
+    "three people": Case(0.88, 1 / 6, 1 / 6, people=3),
+    "lenient": Case(0.85, 0.05, 0.3),
+    "one vote": Case(0.85, 1 / 10, 1 / 10, policy=ONE_VOTE),
 }
+
+
+class Result(NamedTuple):
+    coverage: float
+    estimate: float
+    votes: float
+    triples: float
+
+
+def noisy_voter(gold: Gold, case: Case, rng: random.Random) -> Voter:
+    def vote(question: Question) -> Reply:
+        right = gold.answer(question) is Verdict.CORRECT
+        slips = rng.random() < (case.fails_right if right else case.passes_wrong)
+        return Verdict.CORRECT if right != slips else Verdict.INCORRECT
+
+    return vote
+
+
+def real_voter(votes: list[Votes], rng: random.Random) -> Voter:
+    """Gives each triple's real votes in random order. Three people never need more than every triple has."""
+    left: dict[int, list[Verdict]] = {}
+
+    def vote(question: Question) -> Reply:
+        _, triple = question.key
+        if not left.get(triple):
+            left[triple] = rng.sample(list(votes[triple].values()), len(votes[triple]))
+        return left[triple].pop()
+
+    return vote
+
+
+def crowd_of(size: int, vote: Voter, rng: random.Random) -> list[Person]:
+    return [Person(f"w{n}", vote, False, lambda _: rng.expovariate(1 / TASK_SECONDS)) for n in range(size)]
+
+
+def run_audits(graph: Graph, case: Case, voter: Callable[[random.Random], Voter], runs: int) -> Result:
+    rows = []
+    for seed in range(runs):
+        rng = random.Random(seed)
+        audit = LocalAudit(
+            graph, make_plan(AuditSpec(seed=seed, margin=case.margin), graph.population), review=case.policy
+        )
+        found = audit.run_team(crowd_of(case.people, voter(rng), rng))["triples"]
+        covered = found.stopped_by is not None and found.low <= case.accuracy <= found.high
+        rows.append((covered, found.estimate, audit.meter.answers, audit.inference.answered))
+    return Result(*map(fmean, zip(*rows, strict=True)))
+
+
+def simulated(case: Case, runs: int) -> Result:
+    with TemporaryDirectory() as scratch:
+        files = Path(scratch) / "files"
+        write_population(files, Recipe(case.accuracy, TRIPLES, subject_effect=0.2))
+        import_graph([files], Path(scratch) / "graph")
+        graph = Graph.open(Path(scratch) / "graph")
+        return run_audits(graph, case, partial(noisy_voter, Gold.read(files, graph, ("triples",)), case), runs)
 
 
 def read_votes(file: Path) -> dict[str, Votes]:
@@ -60,55 +136,34 @@ def import_voted(file: Path, voted: dict[str, Votes], folder: Path) -> Graph:
     return Graph.open(folder / "graph")
 
 
-class Crowd:
-    """Gives a triple's real votes in random order until the review is content. It starts knowing no one."""
-
-    def __init__(self, votes: list[Votes], policy: ReviewPolicy, seed: int) -> None:
-        self.cast = 0
-        self._votes, self._review, self._rng = votes, Review(policy), random.Random(seed)
-
-    def answer(self, question: Question) -> Reply:
-        assert isinstance(question, TripleNode)
-        waiting = list(self._votes[question.triple].items())
-        self._rng.shuffle(waiting)
-        while waiting and self._review.votes_wanted(question):
-            self._review.cast(question, *waiting.pop(), "crowd")
-            self.cast += 1
-        self._review.conclude(question)
-        decision = self._review.decision(question)
-        assert decision is not None
-        return decision
-
-
-def replay(graph: Graph, votes: list[Votes], truth: float, name: str, runs: int) -> list[float]:
-    """Means over the audits: covered, estimate, votes, and votes a triple."""
-    policy, costs = SETTINGS[name]
-    rows = []
-    for seed in range(runs):
-        crowd = Crowd(votes, policy, seed)
-        audit = LocalAudit(graph, make_plan(AuditSpec(seed=seed, costs=costs), graph.population))
-        result = audit.run(crowd.answer)["triples"]
-        rows.append((result.low <= truth <= result.high, result.estimate, crowd.cast, crowd.cast / audit.meter.answers))
-    return [fmean(column) for column in zip(*rows, strict=True)]
-
-
-def main(datasets: Path = Path("../shared/datasets"), runs: int = 1000) -> None:
-    folder = datasets / "real" / "dbpedia"
+def replayed(folder: Path, runs: int) -> tuple[Case, Result]:
     voted = read_votes(folder / "votes.tsv")
     with TemporaryDirectory() as scratch:
         graph = import_voted(folder / "triples.tsv", voted, Path(scratch))
         plan = make_plan(AuditSpec(), graph.population)
-        truth = Gold.read(folder, graph, plan.measures).accuracies(graph, plan)["triples"]
-        votes = [voted[triple] for triple in graph.triple_ids()]
-        print(f"{len(votes):,} triples, reference accuracy {truth:.2%}, ±5%")
-        print(f"{'':28}{'audits':>7}{'coverage':>10}{'estimate':>10}{'votes':>7}{'a triple':>10}")
-        results = {}
-        for name in SETTINGS:
-            audits = runs if name == HEADLINE else max(1, runs // 5)
-            coverage, estimate, cast, each = results[name] = replay(graph, votes, truth, name, audits)
-            print(f"{name:28}{audits:7}{coverage:10.1%}{estimate:10.1%}{cast:7.0f}{each:10.2f}", flush=True)
-    coverage, _, cast, _ = results[HEADLINE]
-    print(json.dumps({"coverage": round(coverage, 4), "votes_per_audit": round(cast, 1)}))
+        reference = Gold.read(folder, graph, plan.measures).accuracies(graph, plan)["triples"]
+        case, votes = Case(reference, 0, 0, people=3), [voted[triple] for triple in graph.triple_ids()]
+        return case, run_audits(graph, case, partial(real_voter, votes), runs)
+
+
+def show(name: str, case: Case, runs: int, result: Result) -> None:
+    figures = f"{result.coverage:10.1%}{result.estimate:10.1%}{result.votes:8.0f}{result.votes / result.triples:10.2f}"
+    print(f"{name:16}{case.accuracy:7.1%}{case.margin:8.0%}{runs:8}{figures}", flush=True)
+
+
+def main(datasets: Path = Path("../shared/datasets"), runs: int = 1000, only: list[str] | None = None) -> None:
+    """The headline gets `runs` audits, and every other case a fifth of that, unless it is named with --only."""
+    print(f"{'':16}{'truth':>7}{'margin':>8}{'audits':>8}{'coverage':>10}{'estimate':>10}{'votes':>8}{'a triple':>10}")
+    results = {}
+    for name in only or [*CASES, "dbpedia"]:
+        audits = runs if only or name == HEADLINE else max(1, runs // 5)
+        if name == "dbpedia":
+            case, results[name] = replayed(datasets / "real" / "dbpedia", audits)
+        else:
+            case, results[name] = CASES[name], simulated(CASES[name], audits)
+        show(name, case, audits, results[name])
+    if headline := results.get(HEADLINE):
+        print(json.dumps({"coverage": round(headline.coverage, 4), "votes_per_audit": round(headline.votes, 1)}))
 
 
 if __name__ == "__main__":

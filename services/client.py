@@ -17,6 +17,7 @@ from .domain.cards import MentionCard
 from .domain.errors import STATUS_CODES, Unavailable, UserError
 from .domain.folders import graph_files
 from .domain.inference_graphs import Verdict
+from .domain.waiting import Waiting
 from .helper.platforms.workbook.schemas import DEFAULT_EXPERT, ROWS_HEADER, WorkbookReceipt
 from .helper.schemas import MentionTask, NextTask, Receipt, TripleTask
 from .sampler.importing.options import ImportOptions
@@ -124,11 +125,20 @@ class Client:
         body = {"audit_id": audit_id, "name": name, "role": role, "trusted": trusted}
         return self.call(IssuedToken, "POST", "/v1/tokens", json=body)
 
-    def tasks(self, audit_id: str, annotator: str | None = None) -> Iterator[TripleTask | MentionTask]:
-        """Until the audit finishes. A task comes again until it is answered or skipped."""
-        body = {"audit_id": audit_id, "annotator": annotator}
+    def tasks(
+        self, audit_id: str, annotator: str | None = None, on_wait: Callable[[Waiting], None] | None = None
+    ) -> Iterator[TripleTask | MentionTask]:
+        """Until the audit finishes. A task comes again until it is answered or skipped.
+
+        `on_wait` is called when there is no task, once for each new reason.
+        """
+        body, told = {"audit_id": audit_id, "annotator": annotator}, None
         while (reply := self.call(NextTask, "POST", "/v1/tasks/next", json=body, again=True)).status != "finished":
+            if on_wait and reply.waiting and reply.waiting.reason not in (told, "draws"):
+                on_wait(reply.waiting)
+                told = reply.waiting.reason
             if reply.task:
+                told = None
                 yield reply.task
             else:
                 time.sleep(1 if reply.paused else 0.05)

@@ -11,20 +11,6 @@ from tests.services.test_audits import every_third_wrong
 CORRECT, INCORRECT = {"verdict": "correct"}, {"verdict": "incorrect"}
 
 
-@pytest.fixture(scope="module")
-async def single_id(api):
-    return (await api.upload(plain_graph(1)))["id"]
-
-
-@pytest.fixture(scope="module")
-async def twins_id(api):
-    files = {
-        "triples.tsv": "id\tsubject\tpredicate\tobject\nab\ta\tspouse\tb\nba\tb\tspouse\ta\n",
-        "rules.txt": "certain: spouse(X, Y) -> spouse(Y, X)\n",
-    }
-    return (await api.upload(files))["id"]
-
-
 async def test_fifty_requests_at_once_never_share_a_task(api, plain_id):
     audit = await api.audit(plain_id, margin=0.02)
     replies = await asyncio.gather(*(api.next(audit, f"a{n}") for n in range(50)))
@@ -101,6 +87,8 @@ async def test_a_task_shows_no_score_or_prediction(api, example_id):
     assert {*task, *task["triple"]} == {
         "id",
         "kind",
+        "question",
+        "statements",
         "triple",
         "subject",
         "predicate",

@@ -10,6 +10,7 @@ from rich.text import Text
 from ...collector.reporting.schemas import Report
 from ...collector.schemas import EstimateView
 from ...domain.estimates import Estimate
+from ...domain.waiting import Waiting
 from ...domain.wording import NOUNS, STOPS, duration, with_interval
 from ...sampler.schemas import AuditView
 from ..terminal import GATE_CODES, UNFINISHED, inert
@@ -40,7 +41,7 @@ def describe(audit: AuditView, baseline_asked: bool) -> str:
 
 def follow(estimates: Iterable[EstimateView]) -> EstimateView:
     """Show each estimate as it comes, and return the last."""
-    printed = -LINE_EVERY
+    printed, waited_for = -LINE_EVERY, None
     with Live(console=console, transient=True, refresh_per_second=10) as live:
         for estimate in estimates:
             if console.is_terminal:
@@ -48,7 +49,15 @@ def follow(estimates: Iterable[EstimateView]) -> EstimateView:
             elif estimate.answers >= printed + LINE_EVERY:
                 printed = estimate.answers
                 console.print(f"{estimate.answers:5,} answers  {in_a_line(estimate)}", soft_wrap=True)
+            waiting = estimate.waiting
+            if not console.is_terminal and waiting and (waiting.reason, printed) != waited_for:
+                waited_for = waiting.reason, printed
+                show_wait(waiting)
     return estimate
+
+
+def show_wait(waiting: Waiting) -> None:
+    console.print(inert(waiting.message), style="yellow", soft_wrap=True)
 
 
 def in_a_line(view: EstimateView) -> str:
@@ -63,7 +72,8 @@ def gauge(view: EstimateView) -> Group:
     effort = f"{view.answers:,} answers, {view.inferred:,} labels inferred, {duration(view.cost_s)} of human time"
     if view.status == "running" and view.remaining_s:
         effort += f"; about {duration(view.remaining_s)} to go"
-    return Group(rows, Text(effort + (" (paused)" if view.status == "paused" else ""), style="dim"))
+    waiting = [Text(inert(view.waiting.message), style="yellow")] if view.waiting else []
+    return Group(rows, Text(effort + (" (paused)" if view.status == "paused" else ""), style="dim"), *waiting)
 
 
 def print_findings(report: Report) -> None:

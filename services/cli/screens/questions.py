@@ -11,7 +11,7 @@ from ...domain.inference_graphs import Verdict
 from ...domain.instructions import ASKED
 from ...helper.schemas import MentionTask, TripleTask
 from ..terminal import inert
-from .display import console, in_a_line
+from .display import console, in_a_line, show_wait
 
 _REST = "Here is the rest. If it gives no support either, answer again."
 
@@ -21,7 +21,7 @@ def ask_all(client: Client, audit_id: str, instructions: str) -> None:
     if instructions:
         console.print("", *map(inert, instructions.splitlines()), sep="\n")
     answered: list[TripleTask | MentionTask] = []
-    for task in client.tasks(audit_id):
+    for task in client.tasks(audit_id, on_wait=show_wait):
         estimate = client.estimate(audit_id)
         console.print()
         console.rule(Text(f"{estimate.answers:,} answers  {in_a_line(estimate)}", style="dim"), style="dim")

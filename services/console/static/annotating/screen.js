@@ -145,6 +145,7 @@ class TaskScreen {
     if (reply.status === "task") this.#ask(reply);
     else if (reply.status === "wait") this.#wait(reply);
     else if (reply.completion_url) this.#complete(reply.completion_url);
+    else if (reply.retracted) this.#say("There are no more tasks for you", "The owner has retracted your answers.");
     else this.#finish();
   }
 

@@ -20,7 +20,7 @@ const ENDINGS = {
   exhausted: ["good", "Everything that could be checked has been"],
   decided: ["good", "The audit has its decision"],
   budget: ["warn", "The budget ran out before the margin was reached", "Raise it under Settings to carry on."],
-  unsure: ["warn", "People were unsure of nearly everything", "More answers would not help. Clearer sources might."],
+  unsure: ["warn", "People were unsure of nearly everything, or seemed to guess", "More answers would not help. Clearer sources might."],
 };
 
 export async function overviewTab({ audit, admin, signal }) {
@@ -37,7 +37,7 @@ export async function overviewTab({ audit, admin, signal }) {
     history.push(estimate);
     if (history.length > MOST_MOMENTS) history = history.filter((_, index) => index % 2 === 0);
     for (const measure of measures) measure.update(estimate, history);
-    const notices = h("div", {}, headline(audit, estimate, admin), conflictNotice(audit, estimate));
+    const notices = h("div", {}, headline(audit, estimate, admin), waitNotice(audit, estimate, admin), conflictNotice(audit, estimate));
     if (notices.textContent !== news.textContent) fill(news, [...notices.children]);
     fill(effort, effortFigures(estimate));
     team.update(estimate);
@@ -93,6 +93,13 @@ function gateDecision(decision, mark, stop) {
   if (decision === "fail") return announce("bad", "Fail", `Accuracy is below the pass mark of ${mark}.`);
   const remedy = stop === "budget" ? "Raise the budget" : "Tighten the margin";
   return announce("warn", "Undecided", `Accuracy was not shown to be above or below ${mark}. ${remedy} to carry on.`);
+}
+
+function waitNotice(audit, { waiting }, admin) {
+  if (!waiting) return null;
+  const needsOwner = waiting.reason === "votes" || waiting.reason === "splits";
+  const remedies = needsOwner && admin && [link(audit, "people", "Invite people"), link(audit, "annotate", "Answer them")];
+  return announce(needsOwner ? "warn" : "info", "The audit is waiting", waiting.message, remedies);
 }
 
 const conflictNotice = (audit, { conflicts }) =>

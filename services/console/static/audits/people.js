@@ -37,10 +37,10 @@ async function invitesCard(audit) {
   const inForce = h("div", { class: "news" });
   const refresh = async () => {
     const tokens = await api("GET", "tokens", { query: { audit_id: audit.id } });
-    fill(inForce, tokens.length > 0 && tokenTable(tokens, revoke));
+    fill(inForce, tokens.length > 0 && tokenTable(tokens, revoke, renew));
   };
   const revoke = async (token) => {
-    const consequence = "The link stops working at once. Answers already given stay.";
+    const consequence = "The link stops working at once, and an open task goes to someone else. Answers already given stay.";
     if (!(await confirmed(`Revoke the link of ${token.name}?`, consequence, "Revoke link"))) return;
     await api("DELETE", `tokens/${token.id}`);
     issued.querySelector(`[data-token="${token.id}"]`)?.remove();
@@ -48,11 +48,22 @@ async function invitesCard(audit) {
   };
   const invite = async ({ name, access }) => {
     const { role, trusted } = ACCESS[access];
-    const token = await api("POST", "tokens", { body: { audit_id: audit.id, name: name.trim(), role, trusted } });
-    const link = shareableLink(`Link for ${token.name}`, token.link, "Copy it now: it is shown only this once.");
+    await issue({ name: name.trim(), role, trusted });
+    nameInput.value = "";
+  };
+  const renew = async ({ id, name, role, trusted }) => {
+    const consequence = "The old link stops working. They carry on as the same person, with their answers.";
+    if (!(await confirmed(`Replace the link of ${name}?`, consequence, "Replace link"))) return;
+    await api("DELETE", `tokens/${id}`);
+    issued.querySelector(`[data-token="${id}"]`)?.remove();
+    await issue({ name, role, trusted, returning: true });
+  };
+  const issue = async (request) => {
+    const token = await api("POST", "tokens", { body: { audit_id: audit.id, ...request } });
+    const renamed = token.name === request.name ? "" : `That name is taken, so this person is ${token.name}. `;
+    const link = shareableLink(`Link for ${token.name}`, token.link, `${renamed}Copy it now: it is shown only this once.`);
     issued.prepend(h("div", { "data-token": token.id }, link));
     link.querySelector("button").focus();
-    nameInput.value = "";
     await refresh();
   };
   const nameInput = h("input", { name: "name", required: true, maxlength: 200, autocomplete: "off" });
@@ -71,14 +82,16 @@ function accessField() {
   return field("Access", choice, hint);
 }
 
-function tokenTable(tokens, revoke) {
+function tokenTable(tokens, revoke, renew) {
   const access = ({ role, trusted }) => ACCESS[role === "viewer" ? role : trusted ? "trusted" : "crowd"].label;
   const revokeButton = (token) =>
     button("Revoke", () => revoke(token), { class: "quiet", "aria-label": `Revoke the link of ${token.name}` });
+  const renewButton = (token) =>
+    button("New link", () => renew(token), { class: "quiet", "aria-label": `Replace the link of ${token.name}` });
   return table("Links in force", tokens, [
     { title: "Invited", cell: (token) => token.name },
     { title: "Access", cell: access },
     { title: "Since", minor: true, cell: (token) => moment(token.created_at) },
-    { actions: true, cell: revokeButton },
+    { actions: true, cell: (token) => [renewButton(token), revokeButton(token)] },
   ]);
 }

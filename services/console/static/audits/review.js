@@ -3,7 +3,7 @@
 import { api } from "../api/http.js";
 import { kindOf } from "../tasks/kinds.js";
 import { addressOf } from "../ui/address.js";
-import { complain } from "../ui/dialogs.js";
+import { complain, confirmed, toast } from "../ui/dialogs.js";
 import { fill, h } from "../ui/dom.js";
 import { button, folded } from "../ui/forms.js";
 import { card } from "../ui/page.js";
@@ -42,11 +42,19 @@ function conflictsPart(audit, onRuling) {
     conflict(
       "These answers contradict a certain rule",
       "An answer is wrong, or the rule is. The rule labels nothing until they agree.",
-      ruleList(rules),
+      rules.map((rule) => h("div", { class: "row apart" }, ruleList([rule]), onRuling && withdrawButton(rule))),
       taskList(answers, onRuling, true),
     );
+  const withdrawButton = ({ text }) =>
+    button("Withdraw rule", async () => {
+      const consequence = `${text} will label nothing in this audit, and people are asked instead. This cannot be undone.`;
+      if (!(await confirmed("Withdraw this rule?", consequence, "Withdraw rule"))) return;
+      await api("DELETE", `work/${audit.id}/rules`, { query: { text } });
+      toast("The rule is withdrawn.");
+      await onRuling();
+    });
   const refresh = async () => {
-    const { contradicted, disputed } = await api("GET", `work/${audit.id}/conflicts`);
+    const { contradicted, disputed, withdrawn_rules: withdrawn } = await api("GET", `work/${audit.id}/conflicts`);
     fill(
       body,
       contradicted.map(contradiction),
@@ -57,6 +65,7 @@ function conflictsPart(audit, onRuling) {
           taskList(disputed, onRuling, true),
         ),
       !contradicted.length && !disputed.length && h("p", { class: "muted" }, "Nothing to settle."),
+      withdrawn.length > 0 && [h("h3", {}, "Withdrawn rules"), ruleList(withdrawn)],
     );
   };
   return { element: card("Conflicts", body), refresh };

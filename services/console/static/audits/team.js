@@ -18,7 +18,7 @@ export async function teamCard(audit, { retractable, signal }) {
     const team = await api("GET", `work/${audit.id}/annotators`);
     if (JSON.stringify(team) === shown) return;
     shown = JSON.stringify(team);
-    fill(body, teamTable(audit, team, retractable && refresh));
+    fill(body, teamTable(audit, team, retractable && refresh), retractedList(audit, team, retractable && refresh));
   };
   let due = false;
   const update = async () => {
@@ -32,8 +32,8 @@ export async function teamCard(audit, { retractable, signal }) {
   return { element: card("Annotators", body), update };
 }
 
-function teamTable(audit, { annotators, agreement }, onRetraction) {
-  if (!annotators.length) return h("p", { class: "muted" }, "No one has answered yet.");
+function teamTable(audit, { annotators, agreement, retracted }, onRetraction) {
+  if (!annotators.length) return h("p", { class: "muted" }, retracted.length ? "No answers stand." : "No one has answered yet.");
   const name = (person) => [
     h("a", { href: addressOf({ audit: audit.id, view: "review", annotator: person.name }) }, person.name),
     person.trusted && [" ", badge("Trusted")],
@@ -61,12 +61,35 @@ function teamTable(audit, { annotators, agreement }, onRetraction) {
 
 function retractButton(audit, { name, answers }, onRetraction) {
   const retract = async () => {
-    const consequence =
-      "What was inferred from them goes too, and their questions are asked again. This cannot be undone.";
+    const consequence = `What was inferred from them goes too. ${await outlook(audit)} This cannot be undone.`;
     if (!(await confirmed(`Retract ${counted(answers, "answer")} by ${name}?`, consequence, "Retract answers"))) return;
     const { withdrawn } = await api("DELETE", `work/${audit.id}/answers`, { query: { annotator: name } });
     toast(`Retracted ${counted(withdrawn, "answer")}.`);
     await onRetraction();
   };
   return button("Retract", retract, { class: "quiet", "aria-label": `Retract the answers of ${name}` });
+}
+
+/** What becomes of the questions whose answers are retracted. */
+async function outlook(audit) {
+  const { status, stopped_by } = await api("GET", `estimates/${audit.id}`);
+  if (status === "cancelled") return "The audit is cancelled, so their questions are not asked again.";
+  if (stopped_by === "budget")
+    return "The budget is spent, so their questions are not asked again until you raise it under Settings.";
+  return "Their questions go to other people, as far as the budget allows.";
+}
+
+function retractedList(audit, { retracted }, onChange) {
+  const readmit = async (name) => {
+    await api("POST", `work/${audit.id}/readmissions`, { query: { annotator: name } });
+    await onChange();
+  };
+  return retracted.map((name) =>
+    h(
+      "div",
+      { class: "row apart" },
+      h("p", { class: "hint" }, h("bdi", {}, name), " was retracted, and gets no more tasks."),
+      onChange && button("Let back in", () => readmit(name), { class: "quiet", "aria-label": `Let ${name} back in` }),
+    ),
+  );
 }
