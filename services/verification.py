@@ -15,7 +15,7 @@ from .helper.voting.answers import Voting
 
 def recompute(export: Export) -> dict[Measure, Estimate]:
     plan = export.controls.plan
-    voting, estimation = Voting(export.created), Estimation(plan, export.created.inheritance)
+    voting, estimation = Voting(export.created), Estimation(plan, export.created.earlier)
     estimation.batch_ends = export.batch_ends
     try:
         for step in export.log:

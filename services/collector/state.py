@@ -57,7 +57,7 @@ class CollectorState:
         self.waiting: Waiting | None = None
         self.history: list[Moment] = []
         self.subscriptions: dict[str, tuple[EventType, ...]] = {}
-        self.estimation = Estimation(self.plan, self.created.inheritance)
+        self.estimation = Estimation(self.plan, self.created.earlier)
         self._drawn = dict.fromkeys(self.plan.measures, 0)
         self._told_helper = EstimateUpdated(horizons=dict.fromkeys(self.plan.measures, 1), revision=0, corrections=0)
         self._told_sampler = AuditFinished(stopped_by=None, revision=0)
@@ -201,7 +201,7 @@ class CollectorState:
 
     def _replay(self) -> None:
         batch_ends = self.estimation.batch_ends
-        self.estimation = Estimation(self.plan, self.created.inheritance)
+        self.estimation = Estimation(self.plan, self.created.earlier)
         self.estimation.batch_ends = batch_ends
         for key, draw in self.draws.items():
             self.estimation.add(draw)

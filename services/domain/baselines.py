@@ -17,8 +17,8 @@ from .earlier_answers import EarlierAnswers
 from .inference_graphs import TripleNode, Verdict
 from .ratio_baselines import RatioBaseline
 
-WHOLE, ADDED, DELETED = 0, 1, 2
-"""The values of `Draw.part`: drawn from all triples, from the added ones, or from the deleted ones with no label."""
+WHOLE, ADDED, DELETED, JOINT = 0, 1, 2, 3
+"""The values of `Draw.part`: from all triples, the added ones, the deleted ones with no label, or all three at once."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +61,18 @@ class DeletedTriple(NamedTuple):
     card: TripleCard
 
 
+class JointDraws(NamedTuple):
+    """In place of draws from the added and the deleted triples, where a subject has a cost that they can share."""
+
+    trust: float
+    """The part of the earlier estimate that the updated one keeps. Kept triples in these draws make up the rest."""
+    weight: float
+    """Of their mean in the updated estimate."""
+    thrift: float
+    """The cost of a unit of evidence on the whole graph, over that of one from these draws."""
+    draws: tuple[Draw, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class TripleBaseline:
     estimates: tuple[WeightedSum, ...]
@@ -77,31 +89,44 @@ class TripleBaseline:
     unlabelled_deleted: int
     deleted_sample: tuple[DeletedTriple, ...]
     """Of the unlabelled ones, in random order: as many as it could pay to ask about."""
+    joint: JointDraws | None = None
+    """If given, `deleted_sample` holds the deleted triples in its draws."""
 
     def sizes(self) -> dict[int, int]:
-        """The parts to draw from. If more has changed than there is in the graph, only the whole is worth a draw."""
-        changed = {ADDED: self.added, DELETED: self.unlabelled_deleted}
-        return {WHOLE: self.size} | {part: size for part, size in changed.items() if size and self._updates}
+        """Of the parts to draw from."""
+        sizes = {ADDED: self.added, DELETED: self.unlabelled_deleted, JOINT: self.size + self.unlabelled_deleted}
+        return {WHOLE: self.size} | {part: sizes[part] for part in self.shares()}
+
+    def shares(self) -> dict[int, float]:
+        """Each part's weight in the updated estimate. None is worth a draw if more has changed than the graph holds."""
+        if self.joint:
+            return {JOINT: self.joint.weight}
+        changed = {ADDED: self.added, DELETED: -self.unlabelled_deleted}
+        return {part: size / self.size for part, size in changed.items() if size and self._updates}
 
     def updated_evidence(self, evidence: Mapping[int, float]) -> float:
         """What the updated estimate is worth, given the evidence on each part: none until each has a label."""
-        sizes = [(self.earlier_size, self.evidence or math.inf)]
-        sizes += [(size, evidence[part]) for part, size in self.sizes().items() if part != WHOLE]
-        if not self._updates or not all(found for _, found in sizes):
+        terms = [(self._trust * self.earlier_size / self.size, self.evidence or math.inf)]
+        terms += [(share, evidence[part]) for part, share in self.shares().items()]
+        if not self._updates or not all(found for _, found in terms):
             return 0.0
-        variance = sum((size / self.size) ** 2 / found for size, found in sizes)
+        variance = sum(share**2 / found for share, found in terms)
         return 1 / variance if variance else math.inf
 
     def weights(self, evidence: Mapping[int, float]) -> Weights:
         """The two estimates count by what their draws were expected to be worth, not by what the labels said."""
         updated, whole = self.updated_evidence(evidence), evidence[WHOLE]
-        share = 0.0 if math.isinf(whole) or not updated else 1 / (1 + whole / updated)
-        each = share / self.size
-        parts = {WHOLE: 1 - share if whole else 0.0, ADDED: each * self.added, DELETED: -each * self.unlabelled_deleted}
+        weight = 0.0 if math.isinf(whole) or not updated else 1 / (1 + whole / updated)
+        parts = {WHOLE: 1 - weight if whole else 0.0} | {part: weight * share for part, share in self.shares().items()}
+        each = weight * self._trust / self.size
         return Weights(each * self.earlier_size, -each * len(self.labelled_deleted), parts, updated + whole)
 
     def labelled_deleted_sample(self) -> Sample:
         return Sample(len(self.labelled_deleted), (), self.labelled_deleted)
+
+    @property
+    def _trust(self) -> float:
+        return self.joint.trust if self.joint else 1.0
 
     @property
     def _updates(self) -> bool:

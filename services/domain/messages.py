@@ -6,7 +6,7 @@ Messages are also kept in the services' journals, so a field may be added, with 
 from dataclasses import dataclass, field
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, TypeAdapter
 
 from .baselines import Baseline
 from .cards import MentionCard, RuleCard, TripleCard
@@ -63,7 +63,8 @@ class AuditCreated(Message):
     controls: Controls
     baseline: str | None = None
     """For a re-audit, the earlier audit's id."""
-    inheritance: Baseline | None = None
+    earlier: Baseline | None = Field(None, validation_alias=AliasChoices("earlier", "inheritance"))
+    """What it takes over from that audit. Release 0.1.0 stored this under the second name."""
     mentions: dict[int, MentionCard] = {}
     """Those that the earlier audit placed, which may be shown as candidates."""
 

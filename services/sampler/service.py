@@ -17,6 +17,7 @@ from ..common.messaging.inbox import Inbox
 from ..common.runtime import Runtime
 from ..common.tokens import ENROL, tokens
 from ..domain.errors import Conflict, UserError
+from ..domain.estimates import Stop
 from ..domain.forecast import random_sampling_seconds
 from ..domain.instructions import default_instructions
 from ..domain.messages import BY_TOPIC, AuditChanged, AuditCreated, AuditDeleted, Controls, status
@@ -79,7 +80,7 @@ class Sampler:
         if request.baseline is not None:
             await self.inbox.read(request.baseline)
             async with self.journal.turn(request.baseline) as earlier:
-                created = await asyncio.to_thread(_as_heir, created, graph, earlier.state)
+                created = await asyncio.to_thread(_with_baseline, created, graph, earlier.state)
         try:
             async with self.journal.turn(created.audit_id) as turn:
                 if not turn.version:
@@ -113,7 +114,7 @@ class Sampler:
     async def change(self, audit_id: str, change: AuditChange) -> AuditView:
         async with self.journal.turn(audit_id) as turn:
             controls = _changeable(turn.state)
-            if (plan := _replanned(controls.plan, change)) != controls.plan:
+            if (plan := _replanned(controls.plan, change, turn.state.stopped_by)) != controls.plan:
                 controls = replace(controls, plan=plan, revision=controls.revision + 1)
             words = change.model_dump(include={"name", "instructions"}, exclude_none=True)
             if not words.get("instructions", "unchanged").strip():
@@ -168,11 +169,10 @@ async def _update_listing(turn: Turn[SamplerState]) -> None:
         turn.session.write(listed.values(view=_view(turn.state).model_dump_json()))
 
 
-def _as_heir(created: AuditCreated, graph: Graph, earlier: SamplerState) -> AuditCreated:
-    inheritance = earlier.bequeath(graph, created.controls.plan)
-    mentions = {node.mention: graph.mention_card(node.mention) for node, _ in inheritance.placed}
-    heir = {"baseline": earlier.created.audit_id, "inheritance": inheritance, "mentions": mentions}
-    return created.model_copy(update=heir)
+def _with_baseline(created: AuditCreated, graph: Graph, earlier: SamplerState) -> AuditCreated:
+    baseline = earlier.bequeath(graph, created.controls.plan)
+    mentions = {node.mention: graph.mention_card(node.mention) for node, _ in baseline.placed}
+    return created.model_copy(update={"baseline": earlier.created.audit_id, "earlier": baseline, "mentions": mentions})
 
 
 def _changeable(state: SamplerState) -> Controls:
@@ -181,11 +181,14 @@ def _changeable(state: SamplerState) -> Controls:
     return state.controls
 
 
-def _replanned(plan: Plan, change: AuditChange) -> Plan:
+def _replanned(plan: Plan, change: AuditChange, stopped_by: Stop | None) -> Plan:
     asked = {name: value for name in ("margin", "linking_margin", "budget") if (value := getattr(change, name))}
     changed = replace(plan, spec=plan.spec.model_copy(update=asked))
     if any(changed.margin(measure) > plan.margin(measure) for measure in plan.measures):
         raise UserError("A margin can only be tightened: loosening it after a look at the estimate voids the interval.")
+    gated = plan.measures[0]
+    if stopped_by == "decided" and changed.margin(gated) < plan.margin(gated):
+        return replace(changed, decided_with_margin=plan.margin(gated))
     return changed
 
 

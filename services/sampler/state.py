@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..domain.baselines import DELETED, Baseline
+from ..domain.baselines import Baseline
 from ..domain.draws import Draw, DrawKey
 from ..domain.estimates import Stop
 from ..domain.inference_graphs import Outcome
@@ -52,7 +52,7 @@ class SamplerState:
         self.revoked: set[str] = set()
         """The names of annotators whose tokens are gone. A new invitation must not take over their answers."""
         plan = self.controls.plan
-        self._designs = {measure: make_design(graph, plan, measure, created.inheritance) for measure in plan.measures}
+        self._designs = {measure: make_design(graph, plan, measure, created.earlier) for measure in plan.measures}
         self._drawn = dict.fromkeys(plan.measures, 0)
         self._wanted = dict.fromkeys(plan.measures, DRAWS_AHEAD)
         self._described_rules: set[int] = set()
@@ -90,26 +90,22 @@ class SamplerState:
 
     def bequeath(self, graph: Graph, plan: Plan) -> Baseline:
         """What an audit of the graph's next version can take over from this one."""
-        earlier = EarlierAudit(self.graph, self.controls.plan, self.created.inheritance, self.draws, self.outcomes)
+        earlier = EarlierAudit(self.graph, self.controls.plan, self.created.earlier, self.draws, self.outcomes)
         return make_baseline(graph, plan, earlier)
 
     def in_words(self, draw: Draw) -> IgIssued:
         graph, ig = self.graph, draw.ig
-        if draw.part == DELETED:
-            cards = deleted_cards(self.created.inheritance, draw)
-            return IgIssued(
-                draw=draw, triples=cards, mentions={}, facts=dict.fromkeys(cards, TripleFacts(None, ())), rules={}
-            )
-        facts = {node.triple: self._facts(node.triple) for node in ig.triples}
+        deleted = deleted_cards(self.created.earlier, draw)
+        facts = {node.triple: self._facts(node.triple) for node in ig.triples if node.triple not in deleted}
         rules = {instance.rule for instance in ig.instances}
         rules.update(rule for fact in facts.values() for rule, _ in fact.concluded_by)
         rules -= self._described_rules
         self._described_rules |= rules
         return IgIssued(
             draw=draw,
-            triples={node.triple: graph.triple_card(node.triple) for node in ig.triples},
+            triples={triple: graph.triple_card(triple) for triple in facts} | deleted,
             mentions={node.mention: graph.mention_card(node.mention) for node in ig.mentions},
-            facts=facts,
+            facts=facts | dict.fromkeys(deleted, TripleFacts(None, ())),
             rules={rule: graph.grounding.rules[rule] for rule in rules},
         )
 

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from benchmarks.reaudit import follow
 from benchmarks.versions import including_deleted, replaced
 from kgaudit import example
-from kgaudit.domain.baselines import Baseline
+from kgaudit.domain.baselines import ADDED, DELETED, WHOLE, Baseline
 from kgaudit.domain.inference_graphs import Verdict
 from kgaudit.domain.plans import AuditSpec, Budget
 from kgaudit.sampler.designs.choice import make_design
@@ -148,7 +148,7 @@ def test_replaying_restores_the_design(chain):
         design.record(draw)
         design.learn(draw, audit.inference.outcome(draw.key))
     following = design.propose()
-    assert len({draw.part for draw in audit.draws.values()}) == 3
+    assert {draw.part for draw in audit.draws.values()} == {WHOLE, ADDED, DELETED}
     assert following.key.number == len(audit.draws)
     assert following.units[0].triple not in {
         d.units[0].triple for d in audit.draws.values() if d.part == following.part

@@ -43,11 +43,7 @@ class Findings:
         """
         state = self.state
         groups = {m: group for outcome in filter(None, state.outcomes.values()) for m, group in outcome.groups.items()}
-        earlier = (
-            {node.mention: group for node, group in state.created.inheritance.placed}
-            if state.created.inheritance
-            else {}
-        )
+        earlier = {node.mention: group for node, group in state.created.earlier.placed} if state.created.earlier else {}
         replies = {
             answer.question.node.mention: (answer.question, answer.reply)
             for answer in self._trusted
@@ -124,7 +120,7 @@ class Findings:
 
     @cached_property
     def _mention_nodes(self) -> dict[int, MentionNode]:
-        baseline = self.state.created.inheritance
+        baseline = self.state.created.earlier
         earlier = [placed.node for placed in baseline.placed] if baseline else []
         drawn = [node for draw in self.state.draws.values() for node in draw.ig.mentions]
         return {node.mention: node for node in (*earlier, *drawn)}

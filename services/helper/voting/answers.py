@@ -33,7 +33,7 @@ class Voting:
         self._latest: dict[QuestionKey, Answer] = {}
         self._labels: dict[BallotKey, Reply] = {}
         """What inference has been told."""
-        for question, reply in created.inheritance.answers() if created.inheritance else ():
+        for question, reply in created.earlier.answers() if created.earlier else ():
             self.inference.decide(question, reply)
 
     def count(self, answer: Answer) -> Changes:

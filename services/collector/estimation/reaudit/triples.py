@@ -6,7 +6,7 @@ Earlier labels speak only for the graph that they were drawn from, so the edit m
 import math
 from collections import Counter
 
-from ....domain.baselines import DELETED, WHOLE, Sample, TripleBaseline, Weights
+from ....domain.baselines import WHOLE, Sample, TripleBaseline, Weights
 from ....domain.draws import Draw
 from ....domain.earlier_answers import EarlierAnswers
 from ....domain.inference_graphs import Label, Outcome, Verdict
@@ -41,8 +41,9 @@ class TripleReauditEstimator:
         estimator.extend(draw, outcome)
         evidence = math.inf if estimator.complete else self._parts[draw.part].evidence + draw.weight
         self._parts[draw.part] = Addend(0.0, estimator.reading(), evidence, len(estimator.terms))
-        for unit in draw.units if draw.part != DELETED else ():
-            self._know(unit.triple, outcome.triples[unit.triple].verdict)
+        for unit in draw.units:
+            if unit.triple < self._baseline.size:
+                self._know(unit.triple, outcome.triples[unit.triple].verdict)
 
     def reading(self) -> Reading:
         size, counts = self._baseline.size, self._counts

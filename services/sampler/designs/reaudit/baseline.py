@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....domain.baselines import (
+    DELETED,
     WHOLE,
     Baseline,
-    DeletedTriple,
     DifferenceBaseline,
     LinkSample,
     Sample,
@@ -25,14 +25,20 @@ from ....domain.plans import Measure, Plan
 from ....domain.ratio_baselines import RatioBaseline
 from ...graph import Graph, Rows
 from ..tags import cited_triple_tags, mention_tags, reseeded, successors, triple_tags
+from .deleted import DeletedTriples
+from .joint import Group, Shown, joint_draws, shown_by
 from .mentions import Relinking
 
 SPARE_DELETED = 2.0
 """The best number of draws from a deleted share d is under d times the earlier evidence. Twice that is kept ready."""
 MOST_DELETED = 1000
 """Their text is stored with the audit. With a tenth deleted, this is enough down to a margin of 1%."""
-MOST_IDS_COMPARED = 1_000_000
-"""Reading this many ids takes about a second."""
+JOINT_CHANGES = (0.02, 0.5)
+"""The changed shares for which joint draws are made. Outside them, few of a re-audit's labels could share a subject."""
+JOINT_SAMPLED = 0.1
+"""Joint draws are with replacement, which wastes more than they save once this share of a graph has been sampled."""
+JOINT_UNEXPLAINED = 0.8
+"""They save about a fifth, and use no predictions. Predictions that leave less of the variance than this save more."""
 FORGOTTEN_CHANGE = 0.25
 """Once this share of the links has changed, a sample at ±5% is worth under 1% of a fresh one and is dropped."""
 
@@ -82,7 +88,7 @@ def make_baseline(graph: Graph, plan: Plan, earlier: EarlierAudit) -> Difference
 
 
 def deleted_cards(baseline: Baseline | None, draw: Draw) -> dict[int, TripleCard]:
-    """The words of a draw from the deleted triples, which the graph no longer has."""
+    """The words of a draw's deleted triples, which the graph no longer has."""
     stored = baseline.triples.deleted_sample if isinstance(baseline, DifferenceBaseline) and baseline.triples else ()
     return {node.triple: card for node, card in stored if node in draw.ig.triples}
 
@@ -110,20 +116,27 @@ def _triples(
     name = f"added-1-{plan.question}-{earlier.graph.fingerprint[-24:]}"
     labelled = {triple: verdict for triple, verdict in verdicts.items() if rows.item(triple) == NONE}
     unlabelled = np.setdiff1d(np.flatnonzero(rows == NONE), np.array(list(labelled), np.intp), assume_unique=True)
-    wanted = 1 + SPARE_DELETED * min(evidence, len(rows)) * len(unlabelled) / len(rows)
-    picked = np.random.default_rng(seed).choice(
-        unlabelled, min(len(unlabelled), MOST_DELETED, math.ceil(wanted)), False
-    )
+    added, random = graph.derived(name, mark_added)["added"], np.random.default_rng(seed)
+    deleted = DeletedTriples(graph, earlier.graph, rows)
+    joint = None
+    if shown := _favouring_joint_draws(graph, plan, earlier, evidence, np.count_nonzero(added) + len(unlabelled)):
+        kept, new = (Group(np.flatnonzero(mask), graph.subject[mask]) for mask in (~added, added))
+        joint = joint_draws((kept, new, deleted.group(unlabelled)), shown, plan.costs, deleted.node, random)
+        picked = sorted({unit.triple for draw in joint.draws for unit in draw.units if unit.triple >= len(added)})
+    else:
+        wanted = math.ceil(1 + SPARE_DELETED * min(evidence, len(rows)) * len(unlabelled) / len(rows))
+        picked = (len(added) + random.choice(unlabelled, min(len(unlabelled), MOST_DELETED, wanted), False)).tolist()
     return TripleBaseline(
         estimates=estimates,
         evidence=None if math.isinf(evidence) else evidence,
         earlier_size=len(rows),
         size=graph.population.triples,
-        added=int(np.count_nonzero(graph.derived(name, mark_added)["added"])),
+        added=int(np.count_nonzero(added)),
         added_array=name,
         labelled_deleted=labelled,
         unlabelled_deleted=len(unlabelled),
-        deleted_sample=_deleted(graph, earlier.graph, picked.tolist()),
+        deleted_sample=deleted.in_words(picked),
+        joint=joint,
     )
 
 
@@ -149,19 +162,19 @@ def _sample(size: int, completed: list[tuple[Draw, Outcome]], part: int) -> Samp
     return Sample(size, draws, verdicts)
 
 
-def _deleted(graph: Graph, old: Graph, rows: list[int]) -> tuple[DeletedTriple, ...]:
-    """Their subjects and sources are numbered after the new graph's. An id that it may use too is marked."""
-    size, subjects, sources = graph.population.triples, len(graph.by_subject.starts), len(graph.by_source.starts)
-    in_use = set(graph.triple_ids()) if rows and size <= MOST_IDS_COMPARED else None
-    deleted = []
-    for row in rows:
-        card, source = old.triple_card(row), old.source.item(row)
-        node = TripleNode(
-            size + row, subjects + old.subject.item(row), NONE if source == NONE else sources + source, 0.5
-        )
-        unique = in_use is not None and card.id not in in_use
-        deleted.append(DeletedTriple(node, card if unique else replace(card, id=f"deleted:{card.id}")))
-    return tuple(deleted)
+def _favouring_joint_draws(
+    graph: Graph, plan: Plan, earlier: EarlierAudit, evidence: float, changed: int
+) -> Shown | None:
+    """What the earlier audit has shown, if a shared subject would save more than `auto` does on separate parts."""
+    size, spec = graph.population.triples, plan.spec
+    if spec.design != "auto" or spec.judge or graph.grounding.certain.any() or plan.costs.subject < plan.costs.triple:
+        return None
+    if not (JOINT_CHANGES[0] * size <= changed <= JOINT_CHANGES[1] * size and evidence <= JOINT_SAMPLED * size):
+        return None
+    shown = shown_by(
+        [(draw, outcome) for draw, outcome in earlier.completed("triples") if draw.part != DELETED], evidence
+    )
+    return shown if shown.unexplained > JOINT_UNEXPLAINED else None
 
 
 def _links(plan: Plan, earlier: EarlierAudit, relinking: Relinking) -> tuple[LinkSample, ...]:

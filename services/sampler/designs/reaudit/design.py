@@ -2,11 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 
-from ....domain.baselines import ADDED, DELETED, WHOLE, Baseline, DeletedTriple, TripleBaseline
+from ....domain.baselines import ADDED, DELETED, JOINT, WHOLE, Baseline, TripleBaseline
 from ....domain.draws import Draw, DrawKey, Unit
 from ....domain.inference_graphs import InferenceGraph, Outcome, Verdict
 from ....domain.plans import Measure, Plan
@@ -39,7 +39,9 @@ def triple_reaudit(graph: Graph, plan: Plan, baseline: Baseline, make: MakeDesig
         added = Subgraph(graph, stored_array(graph, triples.added_array, "added"), triples.added_array)
         designs[ADDED] = SubgraphDesign(added, replace(plan, seed=reseeded(plan.seed, ADDED)), make)
     if DELETED in sizes:
-        designs[DELETED] = DeletedDesign(triples.deleted_sample, sizes[DELETED])
+        designs[DELETED] = FixedDraws(_deleted_draws(triples))
+    if triples.joint:
+        designs[JOINT] = FixedDraws(triples.joint.draws)
     return PartsDesign("triples", designs, _neyman(triples), _accuracy(baseline))
 
 
@@ -125,24 +127,15 @@ class PartsDesign:
         return variances
 
 
-class DeletedDesign:
-    """Simple random draws from the deleted triples, in the order that the baseline fixed."""
+class FixedDraws:
+    """Draws that were fixed when the baseline was made, since the text of their deleted triples had to be kept."""
 
-    def __init__(self, sample: tuple[DeletedTriple, ...], size: int) -> None:
-        self._sample, self._size = sample, size
+    def __init__(self, draws: Sequence[Draw]) -> None:
+        self._draws = draws
         self._number = 0
 
     def propose(self) -> Draw | None:
-        if self._number == len(self._sample):
-            return None
-        node, left = self._sample[self._number].node, 1 - self._number / self._size
-        return Draw(
-            DrawKey("triples", self._number),
-            InferenceGraph((node,)),
-            last=False,
-            units=(Unit(node.triple, left, 0.0),),
-            weight=depletion_weight(left, 1 / self._size),
-        )
+        return self._draws[self._number] if self._number < len(self._draws) else None
 
     def record(self, draw: Draw) -> None:
         self._number += 1
@@ -151,16 +144,26 @@ class DeletedDesign:
         """Labels change nothing."""
 
 
+def _deleted_draws(baseline: TripleBaseline) -> list[Draw]:
+    """Simple random ones, without replacement."""
+    draws, step = [], 1 / baseline.unlabelled_deleted
+    for number, (node, _) in enumerate(baseline.deleted_sample):
+        left, key = 1 - number * step, DrawKey("triples", number)
+        units = (Unit(node.triple, left, 0.0),)
+        draws.append(Draw(key, InferenceGraph((node,)), False, units, weight=depletion_weight(left, step)))
+    return draws
+
+
 def _neyman(baseline: TripleBaseline) -> Preference:
     """A label from the whole graph adds 1 to the evidence. A changed part comes first while its own add more."""
-    shares = {part: size / baseline.size for part, size in baseline.sizes().items() if part != WHOLE}
+    shares, thrift = baseline.shares(), baseline.joint.thrift if baseline.joint else 1.0
 
     def prefer(evidence: Mapping[int, float], variances: Mapping[int, float]) -> list[int]:
         if unseen := [part for part in shares if not evidence[part]]:
             return unseen
         updated = baseline.updated_evidence({part: evidence[part] / variances[part] for part in shares})
         gains = {
-            part: (updated * share) ** 2 * variances[part] / (evidence[part] * (evidence[part] + 1))
+            part: thrift * (updated * share) ** 2 * variances[part] / (evidence[part] * (evidence[part] + 1))
             for part, share in shares.items()
         }
         return sorted((part for part in gains if gains[part] > 1), key=gains.__getitem__, reverse=True)
