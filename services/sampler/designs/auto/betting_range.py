@@ -13,7 +13,7 @@ WIDEST = 3.0
 """In standard deviations of the predictions. A rare one that is further out is shrunk instead."""
 
 
-def overshoot(typical: Picked, entries: int) -> tuple[float, float]:
+def overshoot(typical: Picked, entries: float) -> tuple[float, float]:
     """How far below 0 and above 1 a term with this many nominees may go. It follows from earlier draws alone."""
     if typical.scatter <= USEFUL * typical.baseline * (1 - typical.baseline):
         return 0.0, 0.0

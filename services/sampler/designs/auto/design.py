@@ -169,9 +169,9 @@ class Adaptive:
         self._costs = costs
 
     def _sample(self, policy: Policy, nominating: int, picking: int) -> Draw:
-        nominees, nomination, typical = self._nominate(policy, nominating)
+        nominees, entries, nomination = self._nominate(policy, nominating)
+        typical = (nomination and policy.judged) or policy.typical
         picked = pick(picking, nominees, self._pool, policy.predictor, policy.prices)
-        entries = nomination.end - nomination.start if nomination else len(nominees.triples)
         worth = _worth(policy, typical, entries)
         size = len(self._pool.taken)
         left, centre = self._open / size, picked.baseline
@@ -189,15 +189,13 @@ class Adaptive:
             draw.outlook = Outlook(left**2 * (picked.residual + picked.scatter / entries), picked.exposure / left)
         return draw
 
-    def _nominate(self, policy: Policy, seed: int) -> tuple[Nominees, Nomination | None, Picked]:
-        """From the judge's sample while it keeps up, and otherwise from the whole graph."""
+    def _nominate(self, policy: Policy, seed: int) -> tuple[Nominees, float, Nomination | None]:
+        """From the judge's sample while it keeps up, or else from the whole graph; and their effective number."""
         judged, taken = self._judged, self._pool.taken
         if judged and policy.judged and (stretch := judged.next_stretch(self._share_of_rest(policy, policy.judged))):
-            nominees = judged.nominees(stretch.start, stretch.end, taken)
-            if len(nominees.triples):
-                return nominees, stretch, policy.judged
-            return nominate(seed, NOMINEES, taken), stretch, policy.judged
-        return nominate(seed, NOMINEES * (3 if judged and judged.complete else 1), taken), None, policy.typical
+            return *judged.nominees(stretch, taken, seed), stretch
+        count = NOMINEES * (3 if judged and judged.complete else 1)
+        return nominate(seed, count, taken), count, None
 
     def _share_of_rest(self, policy: Policy, typical: Picked) -> float:
         """The part of the evidence still needed that the next draw will bring."""
@@ -285,7 +283,7 @@ class Adaptive:
         return fit(examples, self._is_score, self._slots, correlation)
 
 
-def _worth(policy: Policy, typical: Picked, entries: int) -> float:
+def _worth(policy: Policy, typical: Picked, entries: float) -> float:
     """Of a draw with this many nominees, in simple random labels."""
     return policy.variance / (typical.variance + typical.scatter / entries)
 

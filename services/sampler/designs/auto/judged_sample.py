@@ -9,7 +9,8 @@ stretch follows only from how the judge did on earlier stretches, and a slow jud
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
-from statistics import NormalDist
+from itertools import count
+from statistics import NormalDist, fmean
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from ....domain.plans import Plan
 from ...graph import Graph
 from .blocks import LARGEST_BLOCK, Blocks
 from .calibration import UNJUDGED, grade
-from .picking import Flags, Nominees
+from .picking import Flags, Nominees, nominate
 
 CLAIMS, AT_MARGIN = 3000, 0.05
 """So many claims may be judged at this margin. They then add under a tenth to the variance, on a graph of any size."""
@@ -33,7 +34,10 @@ DRAWS_AHEAD = 20
 WORDS_A_CLAIM, ALIKE = 50, 0.2
 """A claim and its verdict cost as much as this many words of a passage, and the verdicts on one source correlate by
 about this much. Together they give the number of claims to judge for each passage read (Cochran, 1977, eq. 10.26)."""
+REUSED = 128
+"""Nominees from among the claims of earlier stretches."""
 PAGE = 256
+"""Entries made at a time."""
 
 
 def allowance(plan: Plan) -> int:
@@ -72,7 +76,10 @@ class JudgedSample:
         self._new: list[list[int]] = []
         """For each entry, the claims to judge that no earlier entry has."""
         self._totals = [0]
-        self._claims: set[int] = set()
+        self._claims: dict[int, int] = {}
+        """The place of each claim in `_in_order`."""
+        self._in_order = np.zeros(0, np.int32)
+        self._taken = 0
         self._pending = 0
         """Every entry before this one is finished."""
         self._cursor = self._entry_at(OPENING)
@@ -92,6 +99,7 @@ class JudgedSample:
 
     def record(self, triples: list[int], nomination: Nomination | None) -> None:
         """Count a draw. A stretch that the judge had not finished halves the next, and a finished one doubles it."""
+        self._taken += len(triples)
         self._drawn += [triple for triple in triples if triple not in self.finished]
         if nomination:
             start, self._cursor, ready = nomination
@@ -108,26 +116,52 @@ class JudgedSample:
         claims = self._limit
         if self.allowance < size:
             claims = min(claims, share * (self.allowance - spent) / (1 - spent / size))
-        typical = sum(map(len, self._groups[max(0, start - 64) : start])) / min(start, 64)
+        typical = self._typical_group(start)
         if claims < max(2.0, typical):
             return None
         end = start + round(claims / typical)
         return Nomination(start, end, self._finished_before(end))
 
-    def nominees(self, start: int, end: int, taken: Flags) -> Nominees:
-        """The open triples of these entries' groups. An entry whose own triple is taken drops out."""
+    def nominees(self, stretch: Nomination, taken: Flags, seed: int) -> tuple[Nominees, float]:
+        """The nominees of a draw, and how many independent ones they were expected to be worth.
+
+        The claims of earlier stretches are judged already, so many of them stand for their own share of the graph.
+        The stretch stands only for the rest.
+        """
+        start, end, _ = stretch
+        earlier = self._in_order[: self._totals[start]]
+        earlier = earlier[~taken[earlier]]
+        open_share = len(earlier) / (len(taken) - self._taken)
+        fresh = self._open_members(start, end, taken, self._totals[start])
+        group = self._typical_group(start) if self._per_passage > 1 else 1.0
+        entries = (end - start) * group / (1 + (group - 1) * ALIKE)
+        worth = 1 / ((1 - open_share) / entries + open_share**2 / REUSED)
+        if not len(fresh.triples):
+            return nominate(seed, REUSED, taken), worth
+        if not len(earlier):
+            return fresh, worth
+        reused = earlier[nominate(seed, REUSED, np.zeros(len(earlier), np.bool_)).triples]
+        weights = np.full(REUSED, open_share / REUSED), fresh.weights * (1 - open_share) / fresh.weights.sum()
+        return Nominees(np.concatenate((reused, fresh.triples)), np.concatenate(weights)), worth
+
+    def _open_members(self, start: int, end: int, taken: Flags, skipped: int) -> Nominees:
+        """Of these entries' groups, without the first `skipped` claims. An entry that is itself left out drops out."""
         triples: list[int] = []
         weights: list[float] = []
         for entry, group in zip(self._entries[start:end], self._groups[start:end], strict=True):
-            if not taken[entry]:
-                members = [triple for triple in group if not taken[triple]] if self._per_passage > 1 else [entry]
+            if not taken[entry] and self._claims[entry] >= skipped:
+                members = group if self._per_passage > 1 else [entry]
+                members = [triple for triple in members if not taken[triple] and self._claims[triple] >= skipped]
                 triples += members
                 weights += [1 / len(members)] * len(members)
         return Nominees(np.array(triples, np.int32), np.array(weights))
 
+    def _typical_group(self, before: int) -> float:
+        return fmean(map(len, self._groups[max(0, before - 64) : before]))
+
     def recent(self, taken: Flags) -> Nominees:
         """Nominees like those of the next stretch, from the entries before it."""
-        return self.nominees(max(0, self._cursor - MOST_NOMINATED), self._cursor, taken)
+        return self._open_members(max(0, self._cursor - MOST_NOMINATED), self._cursor, taken, 0)
 
     def unjudged(self, demand: int) -> Iterator[list[int]]:
         """In the order of the sample; then the drawn triples that it lacks; then, if all may be judged, the rest."""
@@ -166,8 +200,9 @@ class JudgedSample:
                 self._entries.append(entry)
                 self._groups.append(group)
                 self._new.append([claim for claim in claims if claim not in self._claims])
-                self._claims.update(claims)
+                self._claims.update(zip(self._new[-1], count(len(self._claims))))
                 self._totals.append(len(self._claims))
+            self._in_order = np.fromiter(self._claims, np.int32)
 
     def _group(self, triple: int) -> tuple[list[int], list[int]]:
         """The triple's group, and the claims whose verdicts a draw from it could use."""
