@@ -68,7 +68,7 @@ def waiting_for(state: HelperState, named: bool) -> Waiting | None:
         return Waiting(
             "platform",
             f"Waiting for {_some(len(leases.out), 'task')} sent out in a batch. The people there can answer them,"
-            " or the owner can close the channel to take them back.",
+            " or the owner can close the channel, or cancel the workbook, to take them back.",
         )
     if bases:
         return Waiting(

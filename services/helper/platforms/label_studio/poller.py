@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Column, ColumnElement, Update, case, select
 
+from ....common.background import Wakeups
 from ....common.journal import Turn
 from ....common.logs import about_audit
 from ....common.runtime import Runtime
@@ -55,7 +56,7 @@ class Poller:
         self._runtime = runtime
         self._database = runtime.database
         self._open_turn = open_turn
-        self._visiting: set[str] = set()
+        self._visits = Wakeups(runtime.background, self._visit_if_open)
 
     async def start(self) -> None:
         if not self._database.shared:
@@ -64,15 +65,15 @@ class Poller:
 
     async def sweep(self) -> None:
         now = time.time()
-        due = select(channels).join(projects).where(projects.c.due_at <= now, projects.c.claimed_until <= now)
+        due = select(projects.c.id).where(projects.c.due_at <= now, projects.c.claimed_until <= now)
         for row in await self._database.fetch(due):
-            self._wake(Channel.stored_as(row))
+            self._visits.wake(row.id)
 
     async def notice(self, channel: Channel, action: str) -> None:
         """A new answer is on a task in the queue; an update or a deletion may be anywhere."""
         due = {"due_at": NOW} | ({} if action == NEW_ANSWER else {"survey_at": NOW})
         await self._database.write(_update(channel).values(due))
-        self._wake(channel)
+        self._visits.wake(channel.id)
 
     async def react(self, turn: Turn[HelperState]) -> None:
         """New draws, a new horizon, a pause and the end all change what belongs in a queue."""
@@ -103,11 +104,9 @@ class Poller:
                 if connection.webhook is not None:
                     await studio.request("DELETE", f"api/webhooks/{connection.webhook}/")
 
-    def _wake(self, channel: Channel) -> None:
-        if channel.id not in self._visiting:
-            self._visiting.add(channel.id)
-            visit = self._runtime.background.spawn(self._visit(channel))
-            visit.add_done_callback(lambda _: self._visiting.discard(channel.id))
+    async def _visit_if_open(self, channel_id: str) -> None:
+        for row in await self._database.fetch(select(channels).where(channels.c.id == channel_id)):
+            await self._visit(Channel.stored_as(row))
 
     async def _visit(self, channel: Channel) -> None:
         with about_audit(channel.audit_id), suppress(NotFound):

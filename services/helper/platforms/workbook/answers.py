@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from ....domain.errors import NotFound, UserError
 from ....domain.questions import Question
-from ...actions import OWNER, Actions
+from ....domain.review import OWNER
+from ...actions import Actions
 from ...events import Leased
 from ...schemas import Judgement
 from ...state import HelperState
