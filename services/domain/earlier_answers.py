@@ -1,12 +1,14 @@
 """What people said, in earlier audits, of the triples and mentions that are still in the graph."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
 from .inference_graphs import NONE, MentionNode, TripleNode, Verdict
+from .plans import Measure
 from .questions import CANNOT_TELL, NEW_ENTITY, MentionQuestion, Question, Reply
+from .tallies import Patterns
 
 
 class Placed(NamedTuple):
@@ -20,6 +22,8 @@ class EarlierAnswers:
     labels: tuple[tuple[TripleNode, Verdict], ...]
     placed: tuple[Placed, ...]
     """In order of entity."""
+    votes: dict[Measure, Patterns] = field(default_factory=dict, kw_only=True)
+    """How the earlier audits' labels were reached, so that a crowd's errors among them are still allowed for."""
 
     def answers(self) -> Iterator[tuple[Question, Reply]]:
         """What to tell the helper before the first draw, so that nothing is asked twice."""

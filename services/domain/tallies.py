@@ -1,6 +1,7 @@
 """Counts of the votes behind a sample's labels, from which the collector works out how often those labels are wrong."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from .draws import Draw
@@ -23,8 +24,8 @@ Patterns = tuple[tuple[Pattern, int], ...]
 class VoteCounts:
     """The questions behind one measure's completed draws, each counted once."""
 
-    def __init__(self) -> None:
-        self.patterns: Counter[Pattern] = Counter()
+    def __init__(self, earlier: Patterns = ()) -> None:
+        self.patterns = Counter(dict(earlier))
         """Of the measure's own kind of question, without those that people were unsure of."""
         self.bases: Counter[Basis] = Counter()
         """Of every question on which the crowd voted, also a mention that a rule needed."""
@@ -58,6 +59,18 @@ class VoteCounts:
                 self._entities.add(entity)
             else:
                 self.patterns[_TRUSTED[group != mention]] += 1
+
+
+def confirmed(outcome: Outcome | None) -> Outcome | None:
+    """None if one of its labels still lacks a second vote."""
+    return None if outcome and any(tally.basis == "unconfirmed" for tally in outcome.tallies) else outcome
+
+
+def patterns_of(completed: Iterable[tuple[Draw, Outcome]], earlier: Patterns) -> Patterns:
+    counts = VoteCounts(earlier)
+    for draw, outcome in completed:
+        counts.add(draw, outcome)
+    return tuple(sorted(counts.patterns.items()))
 
 
 _TRUSTED = {label: Pattern(0, 0, label, trusted=True) for label in (False, True)}

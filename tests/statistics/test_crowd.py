@@ -109,3 +109,11 @@ def test_an_absent_colleague_holds_no_one_up(population):
     audit.run_team([Person("away", gold.answer, seconds=lambda _: 1e6), Person("here", answer, seconds=lambda _: 5)])
     assert max(count for at, count in draws.items() if at < LEASE_SECONDS / 2) > 10
     assert max(np.diff(sorted(draws))) == 5
+
+
+def test_a_re_audit_still_allows_for_the_earlier_crowd(population):
+    audit, before = crowd_audit(population, 1, 3, margin=0.1)
+    graph, gold = population(RECIPE)
+    after = audit.followed_by(graph, plan_for(graph, margin=0.11)).run(gold.answer)["triples"]
+    assert "allows for wrong crowd votes" in after.note
+    assert after.estimate == pytest.approx(before.estimate, abs=0.02)

@@ -26,9 +26,8 @@ class CrowdErrors:
         """A re-audit rests on an earlier audit's labels too, and so on the `earlier` votes."""
         self.errors: LabelErrors | None = None
         """None while there is no sign that any label is wrong."""
-        self._counts = VoteCounts()
-        self._counts.patterns.update(dict(earlier))
-        self._voted = bool(earlier)
+        self._counts = VoteCounts(earlier)
+        self._voted = not all(pattern.trusted for pattern, _ in earlier)
         self._fitted = 0
         self._unsure = 0.0
         """The share that people could not judge, by the latest reading that left it out."""
