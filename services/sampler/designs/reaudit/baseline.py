@@ -23,6 +23,7 @@ from ....domain.draws import Draw, DrawKey
 from ....domain.inference_graphs import NONE, InferenceGraph, Outcome, TripleNode, Verdict
 from ....domain.plans import Measure, Plan
 from ....domain.ratio_baselines import RatioBaseline
+from ....domain.tallies import confirmed, patterns_of
 from ...graph import Graph, Rows
 from ..tags import cited_triple_tags, mention_tags, reseeded, successors, triple_tags
 from .deleted import DeletedTriples
@@ -64,6 +65,7 @@ class EarlierAudit:
 
 def make_baseline(graph: Graph, plan: Plan, earlier: EarlierAudit) -> DifferenceBaseline:
     """Match the two versions by content. This reads both graphs whole, and stores one array with the new one."""
+    earlier = replace(earlier, outcomes={key: confirmed(outcome) for key, outcome in earlier.outcomes.items()})
     own = earlier.baseline if isinstance(earlier.baseline, DifferenceBaseline) else None
     seed = reseeded(plan.seed, own.seed if own else earlier.plan.seed)
     tags = cited_triple_tags if plan.question == "supported" else triple_tags
@@ -81,6 +83,11 @@ def make_baseline(graph: Graph, plan: Plan, earlier: EarlierAudit) -> Difference
             if (row := rows.item(triple)) != NONE
         ),
         placed=relinking.carry(groups),
+        votes={
+            measure: patterns_of(earlier.completed(measure), own.votes.get(measure, ()) if own else ())
+            for measure in plan.measures
+            if same_question or measure != "triples"
+        },
         seed=seed,
         triples=_triples(graph, plan, earlier, rows, verdicts, seed) if sound and samples_triples else None,
         links=_links(plan, earlier, relinking) if sound and "linking" in plan.measures else (),
