@@ -8,8 +8,8 @@ from ...domain.tallies import Patterns, VoteCounts
 from .estimator import Difference, Estimator, Reading, Stake
 from .latent_class import LabelErrors, label_errors
 
-REFIT_GROWTH = 1.04
-"""The error rates are fitted again when the sample has grown by this factor, which moves their variance by 4%."""
+REFIT_GROWTH, REFIT_LABELS = 1.04, 8
+"""The error rates are fitted again when the sample has grown by this factor and this many labels, to save time."""
 LEAST_SIGNAL = 0.2
 """A floor under 1 − missed − passed, by which the correction divides. Labels that weak are mostly noise."""
 CHANCE = 0.38
@@ -109,7 +109,11 @@ class CrowdErrors:
 
     def _fit(self, always: bool) -> None:
         patterns = self._counts.patterns
-        if self.errors and patterns.total() < REFIT_GROWTH * self._fitted and not always:
+        if (
+            self.errors
+            and patterns.total() < max(REFIT_GROWTH * self._fitted, self._fitted + REFIT_LABELS)
+            and not always
+        ):
             return
         self._fitted = patterns.total()
         doubted = self.unconfirmed or any(pattern.no if pattern.label else pattern.yes for pattern in patterns)
