@@ -8,7 +8,7 @@ from .columns import Strings, lost_files
 from .graph import Graph
 from .importing.report import SKIPPED_FILE
 
-_IRREPLACEABLE = "births-"
+_IRREPLACEABLE = ("added-", "births-")
 """Of the derived arrays, these come from an earlier version of the graph, and so cannot be worked out again."""
 
 

@@ -80,8 +80,8 @@ def test_nothing_is_asked_twice(chain, design):
 def test_deleting_the_errors_that_were_found_does_not_flatter_the_rest(tmp_path_factory, first):
     earlier, before, _ = audited(*first)
     found_wrong = {triple for triple, label in earlier.inference.labels.items() if label.verdict == Verdict.INCORRECT}
-    weeded = imported(tmp_path_factory, [row for at, row in enumerate(ROWS) if at not in found_wrong])
-    _, found, truth = audited(*weeded, earlier)
+    cleaned = imported(tmp_path_factory, [row for at, row in enumerate(ROWS) if at not in found_wrong])
+    _, found, truth = audited(*cleaned, earlier)
     assert found.estimate - truth == pytest.approx(before.estimate - 0.8, abs=0.01)
 
 

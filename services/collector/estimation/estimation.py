@@ -13,9 +13,12 @@ from .estimator import Estimator
 from .stopping.series import Series
 
 CAUTION = 0.6
-"""The part of the forecast draws to go that annotators may already start."""
+"""The part of the forecast draws to go that annotators may already start: it wastes none if 40% are not needed."""
 SLACK = 0.06
-"""They may always start this part of the completed draws again, so that the end is not worked by one person."""
+"""They may always start this part of the completed draws again, so that the end is not worked by one person.
+
+It is the most that a team then spends beyond the stop: about 12 draws of an audit at ±5%.
+"""
 
 
 class Estimation:

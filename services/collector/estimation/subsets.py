@@ -13,7 +13,7 @@ from ...domain.inference_graphs import Verdict
 from .triples import Weighted
 
 FEWEST_LABELS = 10
-"""Below this effective sample size, there are too few to say."""
+"""Below this effective sample size no figure is given: even ten right labels only show an accuracy above 69%."""
 
 
 class Accuracy(NamedTuple):

@@ -13,11 +13,17 @@ from .purity import Purity
 Column = NDArray[np.float64]
 
 PRIOR_ENTITIES = 2.0
-"""The entities that are sampled by chance are expected to be like the whole sample, as if this many had been."""
+"""The mean of the entities that are sampled by chance is pulled towards that of all visits, as if by this many more.
+
+Two keeps it defined while none has been sampled, and weighs under 2% after a hundred.
+"""
 RIDGE = 1.0
 """The penalty on a predictor's slope: a unit of it is expected to matter about as much as one visit's noise."""
 SPLITS = 0.5
-"""The most that is feared from a split entity being purer than it looks: finding fewer strays would not shrink that."""
+"""The largest upward skew, in steps, from a split entity being purer than it looks.
+
+Half of what a wrong link counts for: a sample that overstates a split has a larger variance, and stops later.
+"""
 
 
 class Sample(NamedTuple):

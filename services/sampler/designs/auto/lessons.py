@@ -16,7 +16,10 @@ PRIOR = (0.02, 0.03, 0.22, 0.25, 0.18, 0.09, 0.05, 0.03, 0.13)
 UNSEEN_CLUSTERS = 1.0
 """The interval allows for wholly wrong blocks that were not met. Depth pays only if errors will far outnumber them."""
 WARINESS = 70.0
-"""Times the chance that blocks are wholly right or wrong: as many more unseen clusters, until a probe has told."""
+"""Extra unseen clusters, times the chance that errors fill whole blocks. It was calibrated together with the stop.
+
+At the prior chance of 0.16 that is 11, half the errors that a ±5% audit at 88% meets: draws stay shallow until a probe.
+"""
 USUAL_RARITY = 5
 """Before any label, one extracted claim in this many is taken to be wrong."""
 ASKED = 0.3
