@@ -39,7 +39,7 @@ def chain(tmp_path_factory, first):
 
 def baseline_of(audit, graph, new_graph):
     outcomes = {key: audit.inference.outcome(key) for key in audit.draws}
-    return make_baseline(new_graph, plan_for(new_graph), EarlierAudit(graph, audit.plan, None, audit.draws, outcomes))
+    return make_baseline(new_graph, plan_for(new_graph, design="srs"), EarlierAudit(graph, audit.plan, None, audit.draws, outcomes))
 
 
 def test_a_chain_with_bad_additions_is_followed_cheaply_and_without_bias(chain):
@@ -66,11 +66,11 @@ def test_nothing_is_asked_twice(chain, design):
     asked, audit, contents = [], None, np.empty(0, np.uint64)
     for (graph, gold), margin in zip(chain, (0.08, 0.05, 0.04), strict=False):
         contents = np.concatenate([graph.content, contents])
-        gold = including_deleted(gold, graph, audit and audit.gold)
+        answers = including_deleted(gold, graph, audit and audit.gold)
 
-        def annotator(question, contents=contents, gold=gold):
+        def annotator(question, contents=contents, answers=answers):
             asked.append(contents[question.triple])
-            return gold.answer(question)
+            return answers.answer(question)
 
         audit, found, truth = audited(graph, gold, audit, annotator, design=design, margin=margin)
         assert abs(found.estimate - truth) < 2 * margin
