@@ -66,8 +66,9 @@ class Stake(NamedTuple):
 class Estimator(Protocol):
     """The estimator of one measure. It sees completed draws in order; if one changes, a new estimator starts over."""
 
-    stakes: list[Stake]
-    """The draws that can be bet on. Empty if the estimator is not a mean of such terms."""
+    @property
+    def stakes(self) -> list[Stake]:
+        """The draws that can be bet on. Empty if the estimator is not a mean of such terms."""
 
     def extend(self, draw: Draw, outcome: Outcome) -> None: ...
 

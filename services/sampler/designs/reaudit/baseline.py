@@ -126,7 +126,7 @@ def _triples(
     added, random = graph.derived(name, mark_added)["added"], np.random.default_rng(seed)
     deleted = DeletedTriples(graph, earlier.graph, rows)
     joint = None
-    if shown := _favouring_joint_draws(graph, plan, earlier, evidence, np.count_nonzero(added) + len(unlabelled)):
+    if shown := _favouring_joint_draws(graph, plan, earlier, evidence, int(added.sum()) + len(unlabelled)):
         kept, new = (Group(np.flatnonzero(mask), graph.subject[mask]) for mask in (~added, added))
         joint = joint_draws((kept, new, deleted.group(unlabelled)), shown, plan.costs, deleted.node, random)
         picked = sorted({unit.triple for draw in joint.draws for unit in draw.units if unit.triple >= len(added)})
