@@ -39,7 +39,9 @@ def chain(tmp_path_factory, first):
 
 def baseline_of(audit, graph, new_graph):
     outcomes = {key: audit.inference.outcome(key) for key in audit.draws}
-    return make_baseline(new_graph, plan_for(new_graph, design="srs"), EarlierAudit(graph, audit.plan, None, audit.draws, outcomes))
+    return make_baseline(
+        new_graph, plan_for(new_graph, design="srs"), EarlierAudit(graph, audit.plan, None, audit.draws, outcomes)
+    )
 
 
 def test_a_chain_with_bad_additions_is_followed_cheaply_and_without_bias(chain):
