@@ -34,6 +34,7 @@ def simulate(
     jobs: Annotated[int | None, typer.Option(min=1, max=256, help="Processes. Default: one for each core.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every run, and the summaries, as JSON.")] = False,
     design: Annotated[list[str] | None, audit_flag(f"{DESIGNS}. Repeat it to compare several.", default="auto")] = None,
+    judge: Annotated[str | None, audit_flag("'recorded': the verdicts in votes_judge.tsv.", metavar="recorded")] = None,
     wald: Annotated[bool, _ablation("--wald", help="The papers' interval, which misses too often.")] = False,
     trust_rules: Annotated[bool, _ablation("--trust-rules", help="Let uncertain rules settle labels.")] = False,
     no_rules: Annotated[bool, _ablation("--no-rules", help="Leave the graph's rules out.")] = False,
@@ -55,7 +56,9 @@ def simulate(
         scratch_folder() as scratch,
         progress_bar() as progress,
     ):
-        settings = wishes.given() | {"seed": seed}
+        settings = wishes.given() | {"seed": seed, "judge": judge and {"model": judge}}
+        if judge not in (None, "recorded"):
+            raise UserError("A simulation calls no model: pass --judge recorded, to read votes_judge.tsv.")
         specs = [AuditSpec.model_validate(settings | {"design": name}) for name in dict.fromkeys(design or ["auto"])]
         if no_rules:
             flags = _without_rules(flags, scratch / "none.rules")
@@ -63,7 +66,9 @@ def simulate(
         graph = Graph.open(scratch / "graph")
         plans = [replace(make_plan(spec, graph.population), wald=wald, trust_all_rules=trust_rules) for spec in specs]
         measures = tuple({each for plan in plans for each in plan.measures})
-        gold = Gold.read(folder if folder.is_dir() else folder.parent, graph, measures)
+        folder = folder if folder.is_dir() else folder.parent
+        gold = Gold.read(folder, graph, measures)
+        gold = gold.with_recorded_judge(folder, graph) if judge else gold
         search = None if random_order else ROLLOUTS if rollouts is None else rollouts
         results = [
             run_many(graph, gold, plan, runs, search, jobs, partial(progress, plan.spec.design)) for plan in plans

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..common.http.schemas import View
 from ..domain.effort import MachineTime
 from ..domain.estimates import Decision, Estimate, Stop
+from ..domain.judging import JudgeStatus
 from ..domain.messages import Status
 from ..domain.plans import Measure
 from ..domain.waiting import Waiting
@@ -40,6 +41,10 @@ class EstimateView(View):
     conflicts: int
     """Contradicted rules and disputed questions."""
     machine: MachineTime
+    judge: JudgeStatus | None = None
+    """What the audit's judge has done and spent, and its own opinion of the graph."""
+    unattended: bool = False
+    """No one is asked, so there is no accuracy: only the opinion in `judge`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,14 @@
 """The collector's view of one audit: the draws, their labels, and the estimates that follow."""
 
 from collections import Counter
+from dataclasses import replace
 
 from ..domain.cards import RuleCard, TripleCard
 from ..domain.draws import Draw, DrawKey
 from ..domain.effort import Effort
 from ..domain.estimates import Estimate, Stop
 from ..domain.inference_graphs import Outcome
+from ..domain.judging import JudgeStatus, Opinion
 from ..domain.messages import (
     Answer,
     AnswerStored,
@@ -19,6 +21,7 @@ from ..domain.messages import (
     EstimateUpdated,
     IgAnnotated,
     IgIssued,
+    JudgeReported,
     Message,
     QuestionsSetAside,
     RuleWithdrawn,
@@ -35,7 +38,7 @@ from .webhooks.events import EventType, Subscribed
 
 CollectorEvent = (
     AuditChanged | IgIssued | IgAnnotated | AnswerStored | AnswersWithdrawn | EstimateUpdated | AuditFinished
-) | (BatchWanted | BatchPlanned | QuestionsSetAside | RuleWithdrawn | WorkChanged | Subscribed)
+) | (JudgeReported | BatchWanted | BatchPlanned | QuestionsSetAside | RuleWithdrawn | WorkChanged | Subscribed)
 
 
 class CollectorState:
@@ -47,6 +50,9 @@ class CollectorState:
         self.triples: dict[int, TripleCard] = {}
         self.mentions = dict(created.mentions)
         self.facts: dict[int, TripleFacts] = {}
+        self.opinions: dict[int, Opinion] = {}
+        """The judge's, on the triples that were drawn."""
+        self.judge = JudgeStatus(judge.model) if (judge := self.plan.spec.judge) else None
         self.rules: dict[int, RuleCard] = {}
         self.answers: dict[tuple[int, str], Answer] = {}
         """Those that stand, by task and annotator."""
@@ -77,6 +83,8 @@ class CollectorState:
                 self.triples |= event.triples
                 self.mentions |= event.mentions
                 self.facts |= event.facts
+                if self.judge:
+                    self.opinions |= {triple: facts.opinion for triple, facts in event.facts.items() if facts.opinion}
                 self.rules |= event.rules
             case IgAnnotated(key=key, outcome=outcome):
                 self.outcomes[key] = outcome
@@ -102,7 +110,13 @@ class CollectorState:
                 replanned = controls.revision != self.controls.revision
                 self.controls = controls
                 if replanned:
+                    self.judge = self.judge and replace(self.judge, state="working")
                     self._replay()
+            case JudgeReported():
+                self.opinions |= event.opinions
+                self.judge = (
+                    event.status if event.revision == self.controls.revision else replace(event.status, state="working")
+                )
             case EstimateUpdated():
                 self._told_helper = event
             case AuditFinished():
@@ -120,6 +134,8 @@ class CollectorState:
 
     @property
     def stopped_by(self) -> Stop | None:
+        if self.judge and self.plan.spec.unattended:
+            return None if self.judge.state == "working" else "unattended"
         stops = {estimate.stopped_by for estimate in self.estimates().values()}
         if None in stops:
             return None
@@ -162,6 +178,8 @@ class CollectorState:
             inferred=effort.inferred,
             conflicts=effort.conflicts,
             machine=effort.machine,
+            judge=self.judge,
+            unattended=plan.spec.unattended,
         )
 
     def _horizon(self, measure: Measure) -> int:

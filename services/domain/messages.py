@@ -14,6 +14,7 @@ from .draws import Draw, DrawKey
 from .effort import Effort
 from .estimates import Stop
 from .inference_graphs import Outcome, RuleInstance
+from .judging import JudgeStatus, Opinion
 from .plans import Measure, Plan
 from .questions import Question, Reply
 from .review import Authority, ReviewPolicy
@@ -45,6 +46,8 @@ class Controls:
     state: Literal["running", "paused", "cancelled"] = "running"
     revision: int = 0
     """How often the plan has changed."""
+    judge_endpoint: str | None = None
+    """A digest of where the judge ran when it was named. Text is sent nowhere else."""
 
 
 class AuditCreated(Message):
@@ -98,6 +101,8 @@ class TripleFacts:
     """The first few instances of those rules, by which the report tests them."""
     scores: dict[str, float] = field(default_factory=dict)
     """Besides its confidence."""
+    opinion: Opinion | None = None
+    """The judge's, if it had one when the triple was drawn."""
 
 
 class IgIssued(Message):
@@ -113,6 +118,19 @@ class IgIssued(Message):
     facts: dict[int, TripleFacts]
     rules: dict[int, RuleCard]
     """Those that no earlier message described."""
+
+
+class JudgeReported(Message):
+    """The judge has given more verdicts, or has stopped."""
+
+    topic: Literal["judge.reported"] = "judge.reported"
+    sender = "sampler"
+    recipients = ("collector",)
+
+    status: JudgeStatus
+    opinions: dict[int, Opinion]
+    """Those on triples that were drawn before they were judged."""
+    revision: int
 
 
 class IgsWanted(Message):
@@ -282,6 +300,7 @@ AnyMessage = (
     | AuditChanged
     | AuditDeleted
     | IgIssued
+    | JudgeReported
     | IgsWanted
     | IgAnnotated
     | AnswerStored

@@ -9,6 +9,7 @@ STOPS: dict[Stop, str] = {
     "budget": "its budget ran out",
     "exhausted": "nothing was left to check",
     "decided": "the threshold was decided",
+    "unattended": "it was unattended, and its judge has stopped",
     "unsure": "people were unsure of nearly everything",
 }
 

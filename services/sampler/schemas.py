@@ -8,8 +8,9 @@ from pydantic import ConfigDict, Field, model_validator
 from ..common.http.schemas import Name, Prose, Role, View
 from ..domain.costs import Costs
 from ..domain.estimates import Stop
+from ..domain.judging import JudgeForecast
 from ..domain.messages import Status
-from ..domain.plans import AuditSpec, Budget, Margin, Measure, Options, Population
+from ..domain.plans import AuditSpec, Budget, JudgeSpec, Margin, Measure, Options, Population
 from ..domain.review import ReviewPolicy
 from .importing.options import ImportOptions
 from .importing.report import ImportReport
@@ -71,6 +72,10 @@ class AuditChange(Options):
     """Replaces the whole budget; `{}` lifts it."""
     name: Name | None = None
     instructions: Prose | None = None
+    judge: JudgeSpec | None = None
+    """New caps for the audit's judge. Sending it also sends the judge's calls to the endpoint that is set now."""
+    unattended: Literal[False] | None = None
+    """False has people take up an unattended audit."""
 
 
 class AuditView(View):
@@ -103,6 +108,7 @@ class Forecast(View):
     seconds_if_half_right: float
     seconds_if_mostly_right: float
     """At 90%."""
+    judge: JudgeForecast | None = None
 
 
 class NewToken(Options):

@@ -26,6 +26,8 @@ from . import tables
 from .graph import Graph
 from .graph_store import GraphStore
 from .integrity import DamagedGraph
+from .judging.forecast import forecast
+from .judging.service import Judges
 from .schemas import AuditChange, AuditView, Forecast, NewAudit
 from .state import SamplerEvent, SamplerState, issue_draws
 from .tables import audits
@@ -44,6 +46,7 @@ class Sampler:
             self._state,
         )
         self.journal.reactions += [_issue_draws, _update_listing]
+        self.judges = Judges(runtime, self.journal)
         self.inbox = Inbox(runtime, "sampler", self.journal)
 
     async def start(self) -> None:
@@ -52,35 +55,27 @@ class Sampler:
         await self.graphs.start()
         await self._runtime.bus.respond(ENROL, self._store_token)
         await self.inbox.start()
+        self.judges.start()
 
     async def close(self) -> None:
-        pass
+        await self.judges.close()
 
     async def forecast(self, request: NewAudit) -> Forecast:
-        _, plan = await self._plan(request)
+        created, judge = await self._draft(request, new_id()), None
+        plan = created.controls.plan
+        if plan.spec.judge:
+            state = await asyncio.to_thread(self._state, created)
+            judge = await asyncio.to_thread(forecast, state, self.judges.host(plan.spec.judge))
         return Forecast(
             seconds_if_half_right=random_sampling_seconds(plan, 0.5),
             seconds_if_mostly_right=random_sampling_seconds(plan, 0.9),
+            judge=judge,
         )
 
     async def create(self, request: NewAudit, idempotency_key: str | None = None) -> AuditView:
         """The same request with the same key gives the same id, and so the audit that it first started."""
-        graph_name, plan = await self._plan(request)
-        graph = self.graphs.open(request.graph_id)
-        instructions = request.instructions.strip() or default_instructions(plan)
-        created = AuditCreated(
-            audit_id=derived_id(idempotency_key, request.model_dump_json()) if idempotency_key else new_id(),
-            created_at=time.time(),
-            graph_id=request.graph_id,
-            graph_name=graph_name,
-            fingerprint=graph.fingerprint,
-            review=request.review,
-            controls=Controls(plan, request.name or graph_name, instructions, request.lease_seconds),
-        )
-        if request.baseline is not None:
-            await self.inbox.read(request.baseline)
-            async with self.journal.turn(request.baseline) as earlier:
-                created = await asyncio.to_thread(_with_baseline, created, graph, earlier.state)
+        audit_id = derived_id(idempotency_key, request.model_dump_json()) if idempotency_key else new_id()
+        created = await self._draft(request, audit_id)
         try:
             async with self.journal.turn(created.audit_id) as turn:
                 if not turn.version:
@@ -114,8 +109,12 @@ class Sampler:
     async def change(self, audit_id: str, change: AuditChange) -> AuditView:
         async with self.journal.turn(audit_id) as turn:
             controls = _changeable(turn.state)
-            if (plan := _replanned(controls.plan, change, turn.state.stopped_by)) != controls.plan:
-                controls = replace(controls, plan=plan, revision=controls.revision + 1)
+            plan = _replanned(controls.plan, change, turn.state.stopped_by)
+            endpoint = self.judges.bind(change.judge) or controls.judge_endpoint
+            if (plan, endpoint) != (controls.plan, controls.judge_endpoint) or (
+                change.judge and turn.state.judge_halted
+            ):
+                controls = replace(controls, plan=plan, judge_endpoint=endpoint, revision=controls.revision + 1)
             words = change.model_dump(include={"name", "instructions"}, exclude_none=True)
             if not words.get("instructions", "unchanged").strip():
                 words["instructions"] = default_instructions(plan)
@@ -139,10 +138,27 @@ class Sampler:
         except FileNotFoundError:  # what a re-audit stored beside its graph
             return StateWithoutGraph(created, "a derived file is missing")
 
-    async def _plan(self, request: NewAudit) -> tuple[str, Plan]:
+    async def _draft(self, request: NewAudit, audit_id: str) -> AuditCreated:
+        """The event that would start the audit."""
         listed = await self.graphs.ready(request.graph_id)
         graph = await asyncio.to_thread(self.graphs.open, listed.id)
-        return listed.name, make_plan(request.spec, graph.population)
+        plan = make_plan(request.spec, graph.population)
+        name, instructions = request.name or listed.name, request.instructions.strip() or default_instructions(plan)
+        endpoint = self.judges.bind(request.judge)
+        created = AuditCreated(
+            audit_id=audit_id,
+            created_at=time.time(),
+            graph_id=listed.id,
+            graph_name=listed.name,
+            fingerprint=graph.fingerprint,
+            review=request.review,
+            controls=Controls(plan, name, instructions, request.lease_seconds, judge_endpoint=endpoint),
+        )
+        if request.baseline is None:
+            return created
+        await self.inbox.read(request.baseline)
+        async with self.journal.turn(request.baseline) as earlier:
+            return await asyncio.to_thread(_with_baseline, created, graph, earlier.state)
 
     async def _store_token(self, request: bytes) -> bytes:
         """For the helper, which admits a panel's workers. A repeat changes nothing."""
@@ -159,7 +175,7 @@ class Sampler:
 
 
 async def _issue_draws(turn: Turn[SamplerState]) -> None:
-    if turn.state.owes_draws:
+    if turn.state.owes_draws and not turn.state.waits_for_judge(time.time()):
         await asyncio.to_thread(issue_draws, turn)
 
 
@@ -182,7 +198,13 @@ def _changeable(state: SamplerState) -> Controls:
 
 
 def _replanned(plan: Plan, change: AuditChange, stopped_by: Stop | None) -> Plan:
-    asked = {name: value for name in ("margin", "linking_margin", "budget") if (value := getattr(change, name))}
+    asked = {
+        name: value
+        for name in ("margin", "linking_margin", "budget", "judge", "unattended")
+        if (value := getattr(change, name)) is not None
+    }
+    if change.judge and (plan.spec.judge is None or plan.spec.judge.model != change.judge.model):
+        raise UserError("An audit keeps the judge that it started with. Start another, with this one as its baseline.")
     changed = replace(plan, spec=plan.spec.model_copy(update=asked))
     if any(changed.margin(measure) > plan.margin(measure) for measure in plan.measures):
         raise UserError("A margin can only be tightened: loosening it after a look at the estimate voids the interval.")

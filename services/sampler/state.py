@@ -1,14 +1,16 @@
 """The sampler's view of one audit: its designs, and the draws that they still owe."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Literal
 
 import numpy as np
 
 from ..domain.baselines import Baseline
+from ..domain.cards import TripleCard
 from ..domain.draws import Draw, DrawKey
 from ..domain.estimates import Stop
+from ..domain.excerpts import with_quote
 from ..domain.inference_graphs import Outcome
 from ..domain.messages import (
     AnnotatorRevoked,
@@ -19,18 +21,23 @@ from ..domain.messages import (
     IgAnnotated,
     IgIssued,
     IgsWanted,
+    JudgeReported,
     TripleFacts,
 )
 from ..domain.plans import DRAWS_AHEAD, Plan
 from ..domain.turns import Turn
 from .designs.choice import make_design
+from .designs.design import JudgedDesign
 from .designs.reaudit.baseline import EarlierAudit, deleted_cards, make_baseline
 from .graph import Graph
+from .judging.state import Judged, Judging
 
 _INSTANCES_READ = 2000
 """For the report's list of the rules that conclude a triple. A hub's triple can have millions."""
 _INSTANCES_KEPT = 10
 """For each triple, to test those rules by. They are stored with every draw."""
+HEAD_START = 3.0
+"""Seconds for which the first draws wait for a judge that is working."""
 
 
 class Drawn(Event):
@@ -38,7 +45,7 @@ class Drawn(Event):
     draw: Draw
 
 
-SamplerEvent = AnnotatorRevoked | Drawn | AuditChanged | IgsWanted | IgAnnotated | AuditFinished
+SamplerEvent = AnnotatorRevoked | Drawn | Judged | AuditChanged | IgsWanted | IgAnnotated | AuditFinished
 
 
 class SamplerState:
@@ -56,6 +63,8 @@ class SamplerState:
         self._drawn = dict.fromkeys(plan.measures, 0)
         self._wanted = dict.fromkeys(plan.measures, DRAWS_AHEAD)
         self._described_rules: set[int] = set()
+        design = self._designs.get("triples")
+        self.judging = Judging(graph, plan, design) if plan.spec.judge and isinstance(design, JudgedDesign) else None
 
     def apply(self, event: SamplerEvent) -> None:
         match event:
@@ -63,6 +72,10 @@ class SamplerState:
                 self.draws[draw.key] = draw
                 self._drawn[draw.key.measure] += 1
                 self._designs[draw.key.measure].record(draw)
+                if self.judging:
+                    self.judging.drawn.update(node.triple for node in draw.ig.triples)
+            case Judged() if self.judging:
+                self.judging.apply(event)
             case IgAnnotated(key=key, outcome=outcome):
                 if self.draws[DrawKey(key.measure, self._drawn[key.measure] - 1)].last:  # a correction may reopen it
                     self._wanted[key.measure] = max(self._wanted[key.measure], self._drawn[key.measure] + 1)
@@ -75,13 +88,39 @@ class SamplerState:
             case AuditChanged(controls=controls):
                 if controls.revision != self.controls.revision:
                     self.stopped_by = None  # until the collector has weighed the new plan
+                    if self.judging:
+                        self.judging.replan(controls.plan)
                 self.controls = controls
             case AuditFinished() if event.revision == self.controls.revision:
                 self.stopped_by = event.stopped_by
 
     @property
+    def running(self) -> bool:
+        return self.controls.state == "running" and not self.stopped_by
+
+    @property
+    def demand(self) -> int:
+        """The draws of triples that are wanted and not made."""
+        return max(0, self._wanted.get("triples", 0) - self._drawn.get("triples", 0))
+
+    @property
+    def judge_halted(self) -> bool:
+        return bool(self.judging and self.judging.halted)
+
+    def claims_to_judge(self, busy: Collection[int] = ()) -> list[int]:
+        return self.judging.wanted(self.demand, busy) if self.judging and self.running else []
+
+    def waits_for_judge(self, now: float) -> bool:
+        """Only at the very start, and briefly: people never wait on a model."""
+        if self.draws or not self.judging or now > self.created.created_at + HEAD_START:
+            return False
+        return not self.judging.troubled and bool(self.claims_to_judge())
+
+    @property
     def owes_draws(self) -> bool:
-        return any(self._drawn[measure] < wanted for measure, wanted in self._wanted.items())
+        return not self.controls.plan.spec.unattended and any(
+            self._drawn[measure] < wanted for measure, wanted in self._wanted.items()
+        )
 
     def owed_draws(self) -> Iterator[Draw]:
         """Each must be applied, as `Drawn`, before the next is taken."""
@@ -103,11 +142,15 @@ class SamplerState:
         self._described_rules |= rules
         return IgIssued(
             draw=draw,
-            triples={triple: graph.triple_card(triple) for triple in facts} | deleted,
+            triples={triple: self._card(triple) for triple in facts} | deleted,
             mentions={node.mention: graph.mention_card(node.mention) for node in ig.mentions},
             facts=facts | dict.fromkeys(deleted, TripleFacts(None, ())),
             rules={rule: graph.grounding.rules[rule] for rule in rules},
         )
+
+    def _card(self, triple: int) -> TripleCard:
+        card, opinion = self.graph.triple_card(triple), self.judging and self.judging.opinions.get(triple)
+        return with_quote(card, opinion.quote) if opinion and opinion.quote else card
 
     def _facts(self, triple: int) -> TripleFacts:
         graph, grounding = self.graph, self.graph.grounding
@@ -122,13 +165,22 @@ class SamplerState:
         tests = tuple(map(grounding.instance, instances[own][:_INSTANCES_KEPT].tolist()))
         if self.controls.plan.question == "supported":
             tests = tuple(filter(graph.within_one_source, tests))
-        return TripleFacts(scores.pop("confidence", None), tuple(sorted(set(conclusions))), tests, scores)
+        opinion = self.judging.opinions.get(triple) if self.judging else None
+        return TripleFacts(scores.pop("confidence", None), tuple(sorted(set(conclusions))), tests, scores, opinion)
 
 
 def issue_draws(turn: Turn[SamplerState], in_words: bool = True) -> None:
     """Make the draws that are owed, and send them. A simulated annotator may need no words."""
-    for draw in turn.state.owed_draws():
+    for draw in turn.state.owed_draws() if turn.state.owes_draws else ():
         turn.record(Drawn(draw=draw))
         turn.send(
             turn.state.in_words(draw) if in_words else IgIssued(draw=draw, triples={}, mentions={}, facts={}, rules={})
         )
+
+
+def record_verdicts(turn: Turn[SamplerState], event: Judged) -> None:
+    state = turn.state
+    assert state.judging
+    turn.record(event)
+    late = {triple: opinion for triple, opinion in event.opinions.items() if triple in state.judging.drawn}
+    turn.send(JudgeReported(status=state.judging.status(state.demand), opinions=late, revision=state.controls.revision))

@@ -17,7 +17,7 @@ class StateWithoutGraph(SamplerState):
     def __init__(self, created: AuditCreated, cause: str) -> None:
         self.created, self.controls, self.stopped_by = created, created.controls, None
         self.revoked = set()
-        self._cause = cause
+        self._cause, self.judging = cause, None
 
     def apply(self, event: SamplerEvent) -> None:
         if isinstance(event, AnnotatorRevoked | AuditChanged | AuditFinished):
@@ -25,7 +25,7 @@ class StateWithoutGraph(SamplerState):
 
     @property
     def owes_draws(self) -> bool:
-        return self.controls.state == "running" and not self.stopped_by
+        return self.running
 
     def owed_draws(self) -> Iterator[Draw]:
         raise DamagedGraph(self._cause)

@@ -20,13 +20,14 @@ from ..domain.plans import AuditSpec, make_plan
 from ..sampler.graph import Graph
 from ..sampler.importing.options import ImportOptions
 from ..sampler.integrity import damage
+from ..sampler.judging.judges import JudgeFunction
 from ..sampler.schemas import AuditView, GraphSummary, GraphView, NewAudit
 from ..sampler.service import Sampler
 from .local_graphs import ImportMemory, identical, signature
 from .running import Running, run_loop, running
 from .sign_in import SignInLinks
 
-_ADJUSTABLE = {"margin", "linking_margin", "budget", "instructions", "name"}
+_ADJUSTABLE = {"margin", "linking_margin", "budget", "instructions", "name", "judge"}
 """When an audit is resumed these may differ, and those not given stay as they are."""
 
 
@@ -80,9 +81,15 @@ class Embedded:
             if audit.graph_id == graph_id and audit.status != "cancelled" and _carries_on(audit, asked):
                 changes = {name: value for name, value in given.items() if name in _ADJUSTABLE}
                 changes["budget"] = audit.spec.budget.model_dump() | changes.get("budget", {})
+                if audit.spec.unattended and not asked.unattended:
+                    changes["unattended"] = False
                 self.client.change_audit(audit.id, **changes)
                 return self.client.steer(audit.id, "resume"), False
         return self.client.start_audit(**given | ({"baseline": baseline} if baseline else {})), True
+
+    def add_judge(self, model: str, function: JudgeFunction) -> None:
+        """Audits that name this model call the function."""
+        self._sampler.judges.functions[model] = function
 
     def opened(self, graph_id: str) -> Graph:
         return self._sampler.graphs.open(graph_id)
@@ -133,7 +140,7 @@ def _carries_on(audit: AuditView, asked: NewAudit) -> bool:
 
     def essence(spec: AuditSpec) -> object:
         plan = make_plan(spec, audit.population)
-        resolved = {"seed", "measure", "question", "cost_model", "costs"}
+        resolved = {"seed", "measure", "question", "cost_model", "costs", "unattended"}
         return plan.measures, plan.question, plan.costs, spec.model_dump(exclude=_ADJUSTABLE | resolved)
 
     margins = {"margin": audit.spec.margin, "linking_margin": audit.spec.linking_margin or audit.spec.margin}
@@ -143,6 +150,8 @@ def _carries_on(audit: AuditView, asked: NewAudit) -> bool:
         not looser
         and essence(asked.spec) == essence(audit.spec)
         and all(getattr(asked, name) == getattr(audit, name) for name in {"review", "lease_seconds"} & given)
+        and (asked.judge is None or asked.judge.model == (audit.spec.judge and audit.spec.judge.model))
+        and audit.spec.unattended >= asked.unattended
         and asked.seed in (None, audit.seed)
         and asked.baseline in (None, "last", audit.baseline)
     )

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -28,6 +28,8 @@ class Gold:
     things: NDArray[np.int64]
     """For each mention, a number for the thing that it really names."""
     evidence: GoldEvidence | None = None
+    votes: list[float | None] | None = None
+    """For each triple, a judge's recorded verdict. These are no gold, and reach the sampler."""
 
     @classmethod
     def read(cls, folder: Path, graph: Graph, measures: tuple[Measure, ...]) -> Self:
@@ -44,6 +46,17 @@ class Gold:
             names = _column(folder / "gold_mentions.tsv", "entity", graph.mention_ids())
             things = [numbers.setdefault(name, len(numbers)) for name in names]
         return cls(np.array(verdicts, np.int8), np.array(things, np.int64), read_evidence(folder, graph))
+
+    def with_recorded_judge(self, folder: Path, graph: Graph) -> Self:
+        """A triple that `votes_judge.tsv` lacks is one on which the judge gave no verdict."""
+        words = _column(folder / "votes_judge.tsv", "probability", graph.triple_ids(), complete=False)
+        try:
+            votes = [float(word) if word else None for word in words]
+        except ValueError as error:
+            raise UserError(f"votes_judge.tsv: a `probability` is not a number ({error}).") from None
+        if not all(vote is None or 0 <= vote <= 1 for vote in votes):
+            raise UserError("votes_judge.tsv: each `probability` must be between 0 and 1.")
+        return replace(self, votes=votes)
 
     def answer(self, question: Question) -> Reply:
         if isinstance(question, TripleNode):
@@ -77,7 +90,7 @@ class Gold:
         return float((alike - 1).sum() / 2 / graph.population.pairs)
 
 
-def _column(file: Path, heading: str, ids: list[str]) -> list[str]:
+def _column(file: Path, heading: str, ids: list[str], complete: bool = True) -> list[str]:
     """One column of a gold file, in the order of the graph's rows."""
     try:
         with file.open(encoding="utf-8-sig", newline="") as stream:
@@ -88,9 +101,9 @@ def _column(file: Path, heading: str, ids: list[str]) -> list[str]:
             key, value = headings.index("id"), headings.index(heading)
             values = {row[key].strip(): row[value].strip() for row in rows if len(row) > max(key, value)}
     except FileNotFoundError:
-        raise UserError(f"There is no {file}. A simulated annotator answers from it.") from None
+        raise UserError(f"There is no {file}. The simulation answers from it.") from None
     except (OSError, UnicodeError, csv.Error) as error:
         raise UserError(f"Cannot read {file} as UTF-8 text: {error}") from None
-    if missing := [name for name in ids if not values.get(name)]:
+    if complete and (missing := [name for name in ids if not values.get(name)]):
         raise UserError(f"{file.name} has no `{heading}` for {len(missing):,} of the ids, such as {missing[0]!r}.")
-    return [values[name] for name in ids]
+    return [values.get(name, "") for name in ids]

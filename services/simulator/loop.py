@@ -13,7 +13,7 @@ from ..domain.review import Authority, ReviewPolicy
 from ..helper.dispatch import Applicant
 from ..helper.events import Leased
 from ..sampler.graph import Graph
-from .services import Services
+from .services import Judge, Services
 
 ROLLOUTS = 1000
 """For each question: as many as the helper spends when it had no time to search ahead."""
@@ -46,6 +46,7 @@ class LocalAudit:
         baseline: Baseline | None = None,
         review: ReviewPolicy | None = None,
         in_words: bool = False,
+        judge: Judge | None = None,
     ) -> None:
         created = AuditCreated(
             audit_id="0" * 16,
@@ -58,7 +59,7 @@ class LocalAudit:
             inheritance=baseline,
         )
         self.plan, self._rollouts, self._in_words = plan, rollouts, in_words
-        self.services = services = Services(created, graph, rollouts, in_words)
+        self.services = services = Services(created, graph, rollouts, in_words, judge)
         services.actions.now = 0.0
         self.sampler, self.helper, self.collector = (
             services.sampler.state,
@@ -103,10 +104,10 @@ class LocalAudit:
     def estimates(self) -> dict[Measure, Estimate]:
         return self.collector.estimates()
 
-    def followed_by(self, graph: Graph, plan: Plan) -> "LocalAudit":
+    def followed_by(self, graph: Graph, plan: Plan, judge: Judge | None = None) -> "LocalAudit":
         """A re-audit of a new version of the graph."""
         baseline = self.sampler.bequeath(graph, plan)
-        return LocalAudit(graph, plan, self._rollouts, baseline, self.sampler.created.review, self._in_words)
+        return LocalAudit(graph, plan, self._rollouts, baseline, self.sampler.created.review, self._in_words, judge)
 
 
 def _at_work(agenda: list[tuple[float, int, str, Leased | None]]) -> bool:

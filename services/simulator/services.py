@@ -1,12 +1,14 @@
 """The three services in memory: their own states and logic, with turns that store nothing and a bus without delay."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from ..collector.state import CollectorState
 from ..domain.costs import CostMeter
 from ..domain.draws import DrawKey
 from ..domain.effort import MachineTime
+from ..domain.judging import Opinion
 from ..domain.messages import AuditCreated, Event, Message
 from ..domain.questions import Question, Reply
 from ..helper.actions import Actions
@@ -14,9 +16,12 @@ from ..helper.inference.graphs import Inference
 from ..helper.search.order import choose, choose_at_random
 from ..helper.state import HelperState
 from ..sampler.graph import Graph
-from ..sampler.state import SamplerState, issue_draws
+from ..sampler.judging.state import Judged
+from ..sampler.state import SamplerState, issue_draws, record_verdicts
 
 S = TypeVar("S", SamplerState, HelperState, CollectorState)
+Judge = Callable[[int], float | None]
+"""From a triple's row to a verdict. It keeps up with the draws, as a model that is faster than a person does."""
 
 
 class MemoryTurn(Generic[S]):
@@ -73,9 +78,11 @@ class SearchOnDemand:
 class Services:
     """One audit. Act through `actions`, or record an event in a service's turn, and then `deliver`."""
 
-    def __init__(self, created: AuditCreated, graph: Graph, rollouts: int | None, in_words: bool) -> None:
+    def __init__(
+        self, created: AuditCreated, graph: Graph, rollouts: int | None, in_words: bool, judge: Judge | None
+    ) -> None:
         self._bus: deque[Message] = deque()
-        self._in_words = in_words
+        self._in_words, self._judge = in_words, judge
         self.sampler = MemoryTurn(SamplerState(created, graph), self._bus)
         self.helper = MemoryTurn(HelperState(created), self._bus)
         self.collector = MemoryTurn(CollectorState(created), self._bus)
@@ -94,6 +101,8 @@ class Services:
         bus, sampler, helper, collector = self._bus, self.sampler, self.helper, self.collector
         while True:
             if sampler.events:
+                if self._judge:
+                    self._consult(self._judge)
                 issue_draws(sampler, self._in_words)
                 sampler.events.clear()
             if helper.events:
@@ -109,3 +118,8 @@ class Services:
                 message = bus.popleft()
                 for recipient in message.recipients:
                     self._turns[recipient].record(message)
+
+    def _consult(self, judge: Judge) -> None:
+        state = self.sampler.state
+        if (state.owes_draws or not state.draws) and (claims := state.claims_to_judge()):
+            record_verdicts(self.sampler, Judged(opinions={triple: Opinion(judge(triple)) for triple in claims}))

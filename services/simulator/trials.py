@@ -36,11 +36,13 @@ class Run:
     triples: Estimate | None
     linking: Estimate | None
     decision: Decision | None
+    judge_calls: int = 0
+    """The triples on which the judge was asked."""
 
 
 def run_once(graph: Graph, gold: Gold, plan: Plan, rollouts: int | None = ROLLOUTS) -> Run:
     started = time.process_time()
-    audit = LocalAudit(graph, plan, rollouts)
+    audit = LocalAudit(graph, plan, rollouts, judge=gold.votes.__getitem__ if gold.votes and plan.spec.judge else None)
     estimates = audit.run_team([gold.person(graph, plan)])
     latest = next(reversed(audit.draws.values()), None)
     covered = round(latest.inferred.covered * plan.population.triples) if latest and latest.inferred else 0
@@ -54,6 +56,7 @@ def run_once(graph: Graph, gold: Gold, plan: Plan, rollouts: int | None = ROLLOU
         triples=estimates.get("triples"),
         linking=estimates.get("linking"),
         decision=estimates[plan.measures[0]].decision,
+        judge_calls=len(audit.sampler.judging.opinions) if audit.sampler.judging else 0,
     )
 
 

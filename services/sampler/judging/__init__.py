@@ -1,0 +1,1 @@
+"""A language model, or a function, that predicts what people will answer."""

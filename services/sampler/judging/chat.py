@@ -1,0 +1,87 @@
+"""A judge behind the OpenAI chat API. The SDK takes a second to import, so this module is imported on first use."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any
+
+import openai
+
+from ...domain.cards import TripleCard
+from .endpoint import Endpoint
+from .judges import Reply
+from .prompt import Prompt, read_reply, reply_schema
+
+DIALECTS = ((True, True), (True, False), (False, True), (False, False))
+"""Whether to send a response format and a temperature. Servers and models that lack one refuse the request."""
+RETRY_AFTER, LONGEST_RETRY_AFTER = 2.0, 120.0
+"""Seconds of pause after a 429 that names none, and the most that one may name."""
+
+
+class ChatJudge:
+    cacheable = True
+
+    def __init__(self, model: str, endpoint: Endpoint) -> None:
+        self._model, self._endpoint = model, endpoint
+        self._key = endpoint.api_key.get_secret_value() if endpoint.api_key else "unused"
+        http = openai.DefaultAsyncHttpxClient(follow_redirects=False)
+        self._client = openai.AsyncOpenAI(
+            base_url=endpoint.url, api_key=self._key, timeout=endpoint.timeout, max_retries=0, http_client=http
+        )
+        self._dialect = 0
+
+    async def ask(self, prompt: Prompt, cards: Sequence[TripleCard]) -> Reply:
+        host = self._endpoint.host
+        try:
+            async with asyncio.timeout(self._endpoint.timeout):
+                completion = await self._complete(prompt, cards)
+            message, usage = completion.choices[0].message, completion.usage
+            tokens = int(usage.total_tokens) if usage and usage.total_tokens else prompt.tokens(cards)
+            opinions = await asyncio.to_thread(read_reply, message.content or "", len(cards))
+        except (TimeoutError, openai.APITimeoutError):
+            return Reply(problem=f"{host} did not reply within {self._endpoint.timeout:g} s (KGAUDIT_JUDGE_TIMEOUT).")
+        except openai.APIConnectionError:
+            return Reply(problem=f"{host} cannot be reached.", outage=True)
+        except openai.APIStatusError as error:
+            return self._refusal(error)
+        except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError):
+            return Reply(
+                problem=f"The reply of {host} is not a chat completion. Is OPENAI_BASE_URL right?", outage=True
+            )
+        problem = "The model refused." if message.refusal else "The model's reply lacked a usable verdict on a claim."
+        return Reply(opinions, tokens, problem if len(opinions) < len(cards) else None)
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _complete(self, prompt: Prompt, cards: Sequence[TripleCard]) -> Any:
+        """Remembers the first dialect that works."""
+        messages: Any = [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user(cards)}]
+        schema = {"name": "verdicts", "strict": True, "schema": reply_schema(len(cards))}
+        for dialect in range(self._dialect, len(DIALECTS)):
+            structured, cold = DIALECTS[dialect]
+            options: dict[str, Any] = {"temperature": 0} if cold else {}
+            if structured:
+                options["response_format"] = {"type": "json_schema", "json_schema": schema}
+            try:
+                completion = await self._client.chat.completions.create(model=self._model, messages=messages, **options)
+            except openai.APIStatusError as error:
+                unsupported = error.status_code in (400, 422, 501) or "response_format" in error.message
+                if not unsupported or dialect == len(DIALECTS) - 1:
+                    raise
+            else:
+                self._dialect = max(self._dialect, dialect)
+                return completion
+        raise AssertionError("the last dialect returns or raises")
+
+    def _refusal(self, error: openai.APIStatusError) -> Reply:
+        """A refusal of the key may quote part of it, so its words are not kept."""
+        host, status = self._endpoint.host, error.status_code
+        if status in (401, 403):
+            return Reply(problem=f"{host} refused the key in OPENAI_API_KEY ({status}).", outage=True)
+        said = error.body.get("message") if isinstance(error.body, dict) else None
+        words = f": {' '.join(said.replace(self._key, '…').split())[:200]}" if isinstance(said, str) else "."
+        if status == 429 and error.code != "insufficient_quota":
+            asked = error.response.headers.get("retry-after", "")
+            pause = float(asked) if asked.replace(".", "", 1).isdecimal() else RETRY_AFTER
+            return Reply(problem=f"{host} limits the rate of calls.", retry_after=min(pause, LONGEST_RETRY_AFTER))
+        return Reply(problem=f"{host} replied {status}{words}", outage=status not in (400, 413, 422, 500))
