@@ -1,8 +1,10 @@
 """200 annotators over 20 audits, and 1,000 WebSocket watchers, against the embedded and the scaled set-up.
 
-The graph is generated so that the search has work: rules join the triples of each subject. The audits use the default
-design. Half of the annotators are trusted, and half are a crowd whose answers need votes. The last line is for the
-scaled set-up. `--only scaled --seconds 20` takes about a minute.
+Rules join the twelve triples of each subject of the generated graph. Half of the audits use the default design, which
+draws mostly single triples and so sends the most messages. Half draw whole subjects, which gives the search work. Half
+of each audit's annotators are trusted, and half are a crowd whose answers need votes.
+
+The last line is for the scaled set-up. `--only scaled --seconds 20` takes about a minute.
 """
 
 import asyncio
@@ -29,6 +31,7 @@ from deploy.stack import Stack, scratch_folder
 from tests.harness import ADMIN, Api, Oracle, folder_files
 
 AUDITS = 20
+DESIGNS = ("auto", "weighted")
 SUBJECTS, TRIPLES_EACH = 8_000, 12
 WARM_UP_SECONDS = 10
 FLAT_OUT_SECONDS = 10
@@ -62,7 +65,7 @@ def main(
 
 
 def _write_graph(folder: Path) -> None:
-    """Each subject has a source, and a tree of triples in which each implies its parent. About 70% are right."""
+    """Each subject has a source, and a tree of triples in which each implies its parent."""
     dice, triples, gold, sources = random.Random(0), ["id\tsubject\tpredicate\tobject\tsource"], ["id\tcorrect"], []
     for subject in range(SUBJECTS):
         right: list[bool] = []
@@ -118,7 +121,7 @@ async def _loaded(
         settings = {"graph_id": (await api.upload(folder_files(folder / "graph")))["id"], "margin": margin}
         force = Workforce(api, Oracle(folder / "graph"), settings, Window(AUDITS * ANNOTATORS / rate))
         for number in range(AUDITS):
-            teams.create_task(force.team(number))
+            teams.create_task(force.team(number, DESIGNS[number % len(DESIGNS)]))
             while force.started <= number:
                 await asyncio.sleep(0.02)
         gc.collect()

@@ -54,10 +54,10 @@ class Workforce:
     draws: int = 0
     ruled_draws: int = 0
 
-    async def team(self, seed: int) -> None:
+    async def team(self, seed: int, design: str) -> None:
         while self.working:
             seed += 1000
-            await _Audit(self, await self.api.audit(**self.settings, seed=seed)).run()
+            await _Audit(self, await self.api.audit(**self.settings, seed=seed, design=design)).run()
 
 
 class _Audit:
