@@ -76,7 +76,7 @@ class Helper:
             if reply.status != "wait" or reply.paused or waited >= LINGER_SECONDS:
                 TASK_WAIT.labels(reply.status).observe(waited)
                 return reply
-            await self.journal.changed(audit_id, LINGER_SECONDS - waited, meanwhile=self.inbox.read(audit_id))
+            await self.journal.changed(audit_id, LINGER_SECONDS - waited, meanwhile=self.inbox.deliver(audit_id))
 
     async def _follow_up(self, turn: Turn[HelperState]) -> None:
         Actions(turn, self._speculator).follow_up()
