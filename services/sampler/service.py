@@ -186,7 +186,7 @@ async def _update_listing(turn: Turn[SamplerState]) -> None:
 
 
 def _with_baseline(created: AuditCreated, graph: Graph, earlier: SamplerState) -> AuditCreated:
-    baseline = earlier.bequeath(graph, created.controls.plan)
+    baseline = earlier.as_baseline(graph, created.controls.plan)
     mentions = {node.mention: graph.mention_card(node.mention) for node, _ in baseline.placed}
     return created.model_copy(update={"baseline": earlier.created.audit_id, "earlier": baseline, "mentions": mentions})
 

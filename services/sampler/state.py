@@ -127,7 +127,7 @@ class SamplerState:
         for measure, design in self._designs.items():
             yield from islice(iter(design.propose, None), max(0, self._wanted[measure] - self._drawn[measure]))
 
-    def bequeath(self, graph: Graph, plan: Plan) -> Baseline:
+    def as_baseline(self, graph: Graph, plan: Plan) -> Baseline:
         """What an audit of the graph's next version can take over from this one."""
         earlier = EarlierAudit(self.graph, self.controls.plan, self.created.earlier, self.draws, self.outcomes)
         return make_baseline(graph, plan, earlier)

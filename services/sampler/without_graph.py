@@ -30,5 +30,5 @@ class StateWithoutGraph(SamplerState):
     def owed_draws(self) -> Iterator[Draw]:
         raise DamagedGraph(self._cause)
 
-    def bequeath(self, graph: Graph, plan: Plan) -> Baseline:
+    def as_baseline(self, graph: Graph, plan: Plan) -> Baseline:
         raise DamagedGraph(self._cause)

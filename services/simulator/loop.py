@@ -56,7 +56,7 @@ class LocalAudit:
             fingerprint=graph.fingerprint,
             review=review or ReviewPolicy(),
             controls=Controls(plan, "", "", LEASE_SECONDS),
-            inheritance=baseline,
+            earlier=baseline,
         )
         self.plan, self._rollouts, self._in_words = plan, rollouts, in_words
         self.services = services = Services(created, graph, rollouts, in_words, judge)
@@ -106,7 +106,7 @@ class LocalAudit:
 
     def followed_by(self, graph: Graph, plan: Plan, judge: Judge | None = None) -> "LocalAudit":
         """A re-audit of a new version of the graph."""
-        baseline = self.sampler.bequeath(graph, plan)
+        baseline = self.sampler.as_baseline(graph, plan)
         return LocalAudit(graph, plan, self._rollouts, baseline, self.sampler.created.review, self._in_words, judge)
 
 
