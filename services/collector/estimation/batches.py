@@ -24,9 +24,10 @@ SPARE = 0.03
 FIRST_VISITS = 0.7
 """The first batch for linking, in visits to entities, as a part of that for triples: what easy graphs need."""
 SETTLED = 0.8
-"""Until this part of the visits so far is settled, a batch for linking only asks what would settle them."""
-MOST_GROWTH = 0.4
-"""After that it adds at most this part of them. These two are from simulation."""
+"""Until this part of the draws so far can be read, a batch for linking or a re-audit only asks what is still open."""
+LINKING_GROWTH = 0.4
+OTHER_GROWTH = 1.0
+"""After that it adds at most this part of them. These three are from simulation."""
 
 
 def batch_end(
@@ -39,14 +40,14 @@ def batch_end(
     done = _usable(fresh, draws, outcomes)
     for number in done:
         fresh.extend(draws[number], outcomes[number])
-    worth, needed = _need(fresh, short, draws, done, reach=max(outcomes, default=-1) + 1)
+    reach = max(outcomes, default=-1) + 1
+    worth, needed = _need(fresh, short, draws, done, reach)
     typical = next((draws[number] for number in sorted(draws, reverse=True) if worth(draws[number])), None)
     if typical is None or plan.spec.design == "kgeval":
         return len(draws)
-    last_done = max(outcomes, default=-1)
     for number in count():
         draw = draws.get(number, typical)
-        if most <= 0 or (needed <= 0 and number > last_done):
+        if most <= 0 or (needed <= 0 and number >= reach):
             break
         if number not in outcomes:
             needed, most = needed - worth(draw), most - _questions(draw)
@@ -85,23 +86,23 @@ def _need(
     first = FIRST_ACCURACY * (1 - FIRST_ACCURACY) * (series.interval.z / series.interval.margin) ** 2
     first *= SHORT_AUDIT if short else 1
     if any(draw.visit for draw in draws.values()):
-        return _one, _visits_needed(series, FIRST_VISITS * first, len(done), reach)
+        return _one, _draws_needed(series, FIRST_VISITS * first, len(done), reach, LINKING_GROWTH)
+    if not isinstance(series.estimator, TripleEstimator):
+        return _one, _draws_needed(series, first, len(done), reach, OTHER_GROWTH)
     answered = sum(_questions(draws[number]) for number in done)
     if answered < first / 3 or series.reading.mean is None:
         return _questions, max(first - answered, first / 3)
-    if isinstance(series.estimator, TripleEstimator):
-        evidence = sum(draws[number].weight for number in done)
-        return _weight, _with_headroom(series, evidence, (series.shortfall() - 1) * evidence)
-    return _one, min(_with_headroom(series, len(done), series.draws_to_go()), max(first, 3 * reach))
+    evidence = sum(draws[number].weight for number in done)
+    return _weight, _with_headroom(series, evidence, (series.shortfall() - 1) * evidence)
 
 
-def _visits_needed(series: Series, first: float, done: int, reach: int) -> float:
-    """Linking's forecast runs high until near the end, and a visit that finds two strays needs another question."""
-    if reach < first / 2 or series.reading.mean is None:
-        return max(first - done, first / 3)
+def _draws_needed(series: Series, first: float, done: int, reach: int, growth: float) -> float:
+    """For the estimators whose forecast runs high until near the end, and cannot read past an open draw."""
+    if reach < first / 2:
+        return first - done
     if done < SETTLED * reach:
         return 0
-    return min(series.draws_to_go() + SPARE * reach, MOST_GROWTH * reach)
+    return min(series.draws_to_go() + SPARE * reach, growth * reach) if series.reading.mean is not None else first
 
 
 def _usable(series: Series, draws: Mapping[int, Draw], outcomes: Mapping[int, Outcome]) -> list[int]:
