@@ -172,6 +172,7 @@ class CollectorState:
             threshold=plan.spec.threshold,
             answers=effort.answers,
             cost_s=effort.cost_s,
+            timed=effort.timed,
             money=plan.spec.budget.price(effort.answers, effort.cost_s),
             remaining_s=self._remaining(estimates),
             answered=effort.answered,

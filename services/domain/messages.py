@@ -10,6 +10,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, TypeAdapter
 
 from .baselines import Baseline
 from .cards import MentionCard, RuleCard, TripleCard
+from .costs import Costs
 from .draws import Draw, DrawKey
 from .effort import Effort
 from .estimates import Stop
@@ -155,6 +156,8 @@ class IgAnnotated(Message):
     key: DrawKey
     outcome: Outcome | None
     """Null when it was reopened."""
+    costs: Costs | None = None
+    """The cost model as fitted to the times measured so far, if there are any."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -213,7 +213,7 @@ class Actions(Generic[T]):
     def report_outcomes(self) -> None:
         if self.state.unreported:
             for key, outcome in list(self.state.unreported.items()):
-                self.turn.announce(IgAnnotated(key=key, outcome=outcome))
+                self.turn.announce(IgAnnotated(key=key, outcome=outcome, costs=self.state.meter.measured))
             self.restock()
 
     def follow_up(self) -> None:

@@ -28,6 +28,10 @@ from .pace import Pace
 from .platforms.crowd import Crowd
 from .voting.answers import Voting
 
+MOST_GATHERED = 40
+FEW_SOURCES = 200
+"""With more sources than this, under a tenth of that many draws would share one."""
+
 
 class HelperState:
     def __init__(self, created: AuditCreated) -> None:
@@ -143,10 +147,25 @@ class HelperState:
         ready = DRAWS_AHEAD + max(0, len(self.leases.out) - 1) + extra
         spare = self._spare()
         totals = {
-            measure: min(self.issued[measure] - spare[measure] + ready, horizon + DRAWS_AHEAD)
+            measure: min(self.issued[measure] - spare[measure] + ready + self._to_gather(measure), horizon + DRAWS_AHEAD)
             for measure, horizon in self.guidance.horizons.items()
         }
         return [IgsWanted(measure=m, total=total) for m, total in totals.items() if total > self.wanted[m]]
+
+    def _to_gather(self, measure: Measure) -> int:
+        """Among few long sources, draws often share one. Having more in hand lets one reading serve them all.
+
+        They grow with the draws completed, so that the design still learns early. A budget could end the audit before
+        later draws count, and a judge's verdicts would come too late for them.
+        """
+        plan = self.controls.plan
+        population, budget = plan.population, plan.spec.budget
+        few = population.triples <= FEW_SOURCES * population.source_triples
+        long = plan.costs.word * population.source_words > 2 * plan.costs.triple
+        limited = budget.answers or budget.seconds or budget.money or plan.spec.judge
+        if measure != "triples" or limited or not (few and long):
+            return 0
+        return min(MOST_GATHERED, DRAWS_AHEAD * max(0, self.issued[measure] - len(self.open)))
 
     def _spare(self) -> Counter[Measure]:
         return Counter(key.measure for key in self.untouched)

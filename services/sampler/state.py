@@ -27,7 +27,7 @@ from ..domain.messages import (
 from ..domain.plans import DRAWS_AHEAD, Plan
 from ..domain.turns import Turn
 from .designs.choice import make_design
-from .designs.design import JudgedDesign
+from .designs.design import Repriced, JudgedDesign
 from .designs.reaudit.baseline import EarlierAudit, deleted_cards, make_baseline
 from .graph import Graph
 from .judging.state import Judged, Judging
@@ -80,6 +80,8 @@ class SamplerState:
                 if self.draws[DrawKey(key.measure, self._drawn[key.measure] - 1)].last:  # a correction may reopen it
                     self._wanted[key.measure] = max(self._wanted[key.measure], self._drawn[key.measure] + 1)
                 self.outcomes[key] = outcome
+                if event.costs and isinstance(design := self._designs[key.measure], Repriced):
+                    design.reprice(event.costs)
                 self._designs[key.measure].learn(self.draws[key], outcome)
             case AnnotatorRevoked():
                 self.revoked.add(event.annotator)

@@ -40,7 +40,7 @@ class Voting:
         question, about = answer.question, answer.question.key
         self.standing[answer.task, answer.annotator] = answer
         earlier_votes = sum(voter != answer.annotator for voter in self.review.voters(question))
-        self.meter.charge(question, answer.reply, answer.annotator, earlier_votes)
+        self.meter.charge(question, answer.reply, answer.annotator, earlier_votes, answer.seconds)
         if answer.authority != "crowd":
             self.gold[about] = answer
             self._mark_tests_again(about)

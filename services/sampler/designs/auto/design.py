@@ -18,7 +18,7 @@ from .betting_range import overshoot, shrinkage
 from .blocks import Joins, Tie, partition
 from .features import features
 from .judged_sample import JudgedSample
-from .lessons import Lesson, lesson_of, summarise
+from .lessons import Lesson, lesson_of, passage_correlation, summarise
 from .picking import Nominees, Picked, Pool, Prices, nominate, pick
 from .predictor import Examples, Predictor, fit
 
@@ -238,6 +238,9 @@ class Adaptive:
         # A crowd's votes on one subject go to different people, so taking more of its triples saves no one reading.
         by_crowd = 2 * len(self._voted_on) > len(self._lessons)
         reading = self._tie == "passage" and not (self._betting or by_crowd)
+        alike = summary.cautious_correlation
+        if reading:
+            alike = (within := passage_correlation(lessons, self._plan.spec), within)
         prices = Prices(
             subject=0.0 if by_crowd else costs.subject,
             triple=costs.triple,
@@ -245,7 +248,7 @@ class Adaptive:
             word=costs.word,
             spared=1 - share_read(self._plan.population.source_words, 1.0),
             asked=(1.0, summary.asked),
-            correlation=summary.likely_correlation if reading else summary.cautious_correlation,
+            correlation=alike,
             doubt=DOUBT * summary.variance,
             steering=float(not self._betting),
         )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....domain.draws import Draw
+from ....domain.forecast import USUAL_CORRELATION
 from ....domain.inference_graphs import NONE, Outcome, Verdict
 from ....domain.plans import AuditSpec
 
@@ -22,6 +23,8 @@ At the prior chance of 0.16 that is 11, half the errors that a ±5% audit at 88%
 """
 USUAL_RARITY = 5
 """Before any label, one extracted claim in this many is taken to be wrong."""
+USUAL_BLOCKS = 6
+"""The usual correlation within a source counts for as much as this many deep draws."""
 ASKED = 0.3
 """The prior guess at the share of a ruled block's further triples that the rules leave to people."""
 WORTH_PROBING = 3.0
@@ -78,14 +81,10 @@ class Belief(NamedTuple):
     mean: float
     whole: float
     """The chance that it is near 1."""
-    median: float
 
     def cautious(self, errors: float) -> float:
         unseen = UNSEEN_CLUSTERS + WARINESS * self.whole
         return (unseen + errors * max(0.0, self.mean)) / (unseen + errors)
-
-    def likely(self, errors: float) -> float:
-        return (UNSEEN_CLUSTERS + errors * max(0.0, self.median)) / (UNSEEN_CLUSTERS + errors)
 
 
 class Summary(NamedTuple):
@@ -95,8 +94,6 @@ class Summary(NamedTuple):
     """Of errors within a block."""
     cautious_correlation: tuple[float, float]
     """As the interval will treat it: for blocks without rules, and with."""
-    likely_correlation: tuple[float, float]
-    """The same with no wariness, for where a probe would cost a second reading: deep draws then show the truth."""
     asked: float
     curious: bool
     """More evidence on clustering would be worth a few answers."""
@@ -108,7 +105,6 @@ def summarise(lessons: list[Lesson], spec: AuditSpec) -> Summary:
     accuracy = (right + 1) / (labels + 2)
     rare = max(0.0, min(right, labels - right) - 0.5) / (labels + 1)
     errors = _errors_to_meet(rare, spec)
-    likely = _errors_to_meet((min(right, labels - right) + 1) / (labels + USUAL_RARITY), spec)
     plain = [lesson for lesson in lessons if lesson.further and not lesson.ruled]
     ruled = [lesson for lesson in lessons if lesson.further and lesson.ruled]
     overall = _belief(plain + ruled)
@@ -117,10 +113,27 @@ def summarise(lessons: list[Lesson], spec: AuditSpec) -> Summary:
         variance=accuracy * (1 - accuracy),
         correlation=overall.mean,
         cautious_correlation=(apart[0].cautious(errors), apart[1].cautious(errors)),
-        likely_correlation=(apart[0].likely(likely), apart[1].likely(likely)),
         asked=(ASKED + sum(lesson.asked for lesson in ruled)) / (1 + sum(lesson.further for lesson in ruled)),
         curious=errors > WORTH_PROBING and 0.05 < overall.whole < errors / (CONVINCED + errors),
     )
+
+
+def passage_correlation(lessons: list[Lesson], spec: AuditSpec) -> float:
+    """Of errors within a source, as the interval will treat it.
+
+    A probe would cost a second reading, so draws start deep, and the products of their labels' deviations tell.
+    """
+    labels, right = sum(len(each.correct) for each in lessons), sum(sum(each.correct) for each in lessons)
+    rare = (min(right, labels - right) + 1) / (labels + USUAL_RARITY)
+    mean, total, weight = right / max(1, labels), USUAL_BLOCKS * USUAL_CORRELATION, float(USUAL_BLOCKS)
+    for lesson in lessons:
+        if (size := len(lesson.correct)) > 1:
+            deviations = [label - mean for label in lesson.correct]
+            product = (sum(deviations) ** 2 - sum(each**2 for each in deviations)) / (size * (size - 1))
+            worth = 1 - 1 / math.sqrt(size)
+            total, weight = total + worth * product / (rare * (1 - rare)), weight + worth
+    errors = _errors_to_meet(rare, spec)
+    return (UNSEEN_CLUSTERS + errors * min(1.0, max(0.0, total / weight))) / (UNSEEN_CLUSTERS + errors)
 
 
 def _errors_to_meet(rare: float, spec: AuditSpec) -> float:
@@ -132,5 +145,4 @@ def _belief(lessons: list[Lesson]) -> Belief:
     logs = np.array([np.log(PRIOR), *[lesson.likelihoods for lesson in lessons]]).sum(axis=0)
     posterior = np.exp(logs - logs.max())
     posterior /= posterior.sum()
-    median = np.interp(0.5, posterior.cumsum() - posterior / 2, CORRELATIONS)
-    return Belief(float(posterior @ CORRELATIONS), float(posterior[-2:].sum()), float(median))
+    return Belief(float(posterior @ CORRELATIONS), float(posterior[-2:].sum()))

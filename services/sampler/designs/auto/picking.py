@@ -184,13 +184,14 @@ def _best_take(
     further, alike = further * prices.asked[ruled], prices.correlation[ruled]
     source = pool.families[2][triples[0]]
     words = pool.words[source] if len(pool.words) and source != NONE else 0.0
-    reading, kept = prices.word * words, prices.spared * chances[:size].mean()
-    unread = kept
-    best, best_variance, best_cost = 1, spread**2, first + reading * (1 - unread)
+    # Reading is charged as a straight line, two claims' worth at once and the rest spread over the block. The true
+    # curve is concave, which would leave only one claim or all to choose from, and flip between those on noise.
+    reading, unread = prices.word * words, (prices.spared * chances[:size].mean()) ** 2
+    first, further = first + reading * (1 - unread), further + reading * unread / size
+    best, best_variance, best_cost = 1, spread**2, first
     for take in range(2, size + 1):
         variance = alike * spread**2 + (1 - alike) * max(spread**2 / take, square)
-        unread *= kept
-        cost = first + (take - 1) * further + reading * (1 - unread)
+        cost = first + (take - 1) * further
         if variance * cost < best_variance * best_cost:
             best, best_variance, best_cost = take, variance, cost
     return best, best_variance / size**2, best_cost
