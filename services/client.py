@@ -144,11 +144,15 @@ class Client:
                 time.sleep(1 if reply.paused else 0.05)
 
     def answer(
-        self, task: TripleTask | MentionTask, reply: Verdict | MentionCard | None, annotator: str | None = None
+        self,
+        task: TripleTask | MentionTask,
+        reply: Verdict | MentionCard | None,
+        annotator: str | None = None,
+        seconds: float | None = None,
     ) -> Receipt:
         """For a mention, `reply` is the candidate that is the same thing, None for a new entity, or UNSURE."""
         judgement = {"verdict": reply} if isinstance(reply, str) else {"same_as": reply.id if reply else None}
-        body = {"annotator": annotator, **judgement}
+        body = {"annotator": annotator, "seconds": seconds, **judgement}
         return self.call(Receipt, "POST", f"/v1/tasks/{task.id}/answer", json=body, again=True)
 
     def undo(self, task: TripleTask | MentionTask, annotator: str | None = None) -> None:

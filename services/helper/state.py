@@ -147,7 +147,9 @@ class HelperState:
         ready = DRAWS_AHEAD + max(0, len(self.leases.out) - 1) + extra
         spare = self._spare()
         totals = {
-            measure: min(self.issued[measure] - spare[measure] + ready + self._to_gather(measure), horizon + DRAWS_AHEAD)
+            measure: min(
+                self.issued[measure] - spare[measure] + ready + self._to_gather(measure), horizon + DRAWS_AHEAD
+            )
             for measure, horizon in self.guidance.horizons.items()
         }
         return [IgsWanted(measure=m, total=total) for m, total in totals.items() if total > self.wanted[m]]

@@ -19,7 +19,7 @@ from ..common.tokens import ENROL, tokens
 from ..domain.errors import Conflict, UserError
 from ..domain.estimates import Stop
 from ..domain.forecast import random_sampling_seconds
-from ..domain.instructions import default_instructions
+from ..domain.instructions import FOUND, default_instructions, stated_question
 from ..domain.messages import BY_TOPIC, AuditChanged, AuditCreated, AuditDeleted, Controls, status
 from ..domain.plans import Plan, make_plan
 from . import tables
@@ -67,6 +67,7 @@ class Sampler:
             state = await asyncio.to_thread(self._state, created)
             judge = await asyncio.to_thread(forecast, state, self.judges.host(plan.spec.judge))
         return Forecast(
+            seconds=random_sampling_seconds(plan),
             seconds_if_half_right=random_sampling_seconds(plan, 0.5),
             seconds_if_mostly_right=random_sampling_seconds(plan, 0.9),
             judge=judge,
@@ -143,6 +144,9 @@ class Sampler:
         listed = await self.graphs.ready(request.graph_id)
         graph = await asyncio.to_thread(self.graphs.open, listed.id)
         plan = make_plan(request.spec, graph.population)
+        if request.baseline is not None:
+            async with self.journal.turn(request.baseline) as earlier:
+                plan = _asking_as_before(plan, earlier.state.controls.plan)
         name, instructions = request.name or listed.name, request.instructions.strip() or default_instructions(plan)
         endpoint = self.judges.bind(request.judge)
         created = AuditCreated(
@@ -183,6 +187,14 @@ async def _update_listing(turn: Turn[SamplerState]) -> None:
     if any(event.topic.startswith("audit.") for event in turn.events):
         listed = audits.update().where(audits.c.id == turn.audit_id)
         turn.session.write(listed.values(view=_view(turn.state).model_dump_json()))
+
+
+def _asking_as_before(plan: Plan, earlier: Plan) -> Plan:
+    """Answers to one question cannot stand in for answers to the other."""
+    asked = stated_question(earlier)
+    if plan.spec.question not in (None, asked):
+        raise UserError(f"The baseline asked whether triples are {FOUND[asked]}, so its answers cannot be reused.")
+    return replace(plan, question=asked)
 
 
 def _with_baseline(created: AuditCreated, graph: Graph, earlier: SamplerState) -> AuditCreated:

@@ -27,7 +27,7 @@ from ..domain.messages import (
 from ..domain.plans import DRAWS_AHEAD, Plan
 from ..domain.turns import Turn
 from .designs.choice import make_design
-from .designs.design import Repriced, JudgedDesign
+from .designs.design import JudgedDesign, Repriced
 from .designs.reaudit.baseline import EarlierAudit, deleted_cards, make_baseline
 from .graph import Graph
 from .judging.state import Judged, Judging

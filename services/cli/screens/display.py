@@ -11,7 +11,7 @@ from ...collector.reporting.schemas import Report
 from ...collector.schemas import EstimateView
 from ...domain.estimates import Estimate
 from ...domain.waiting import Waiting
-from ...domain.wording import NOUNS, STOPS, duration, with_interval
+from ...domain.wording import NOUNS, STOPS, duration, time_basis, with_interval
 from ...sampler.schemas import AuditView
 from ..terminal import GATE_CODES, UNFINISHED, inert
 
@@ -70,6 +70,7 @@ def gauge(view: EstimateView) -> Group:
         found = getattr(view, measure)
         rows.add_row(NOUNS[measure], _bar(found), with_interval(found))
     effort = f"{view.answers:,} answers, {view.inferred:,} labels inferred, {duration(view.cost_s)} of human time"
+    effort += f" ({time_basis(view.timed, view.answers)})"
     if view.status == "running" and view.remaining_s:
         effort += f"; about {duration(view.remaining_s)} to go"
     waiting = [Text(inert(view.waiting.message), style="yellow")] if view.waiting else []

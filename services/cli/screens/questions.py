@@ -1,6 +1,7 @@
 """Annotating in the terminal."""
 
 import sys
+import time
 
 from rich.text import Text
 
@@ -13,6 +14,8 @@ from ...helper.schemas import MentionTask, TripleTask
 from ..terminal import inert
 from .display import console, in_a_line, show_wait
 
+LONGEST_TIMED = 900
+"""Seconds. A terminal cannot see a break, so a longer answer is left to the cost model."""
 _REST = "Here is the rest. If it gives no support either, answer again."
 
 
@@ -26,13 +29,16 @@ def ask_all(client: Client, audit_id: str, instructions: str) -> None:
         console.print()
         console.rule(Text(f"{estimate.answers:,} answers  {in_a_line(estimate)}", style="dim"), style="dim")
         replies, legend = _show_triple(task) if isinstance(task, TripleTask) else _show_mention(task)
+        shown = time.monotonic()
         key = _ask(task, legend, {*replies, "?", "s", "u", "q"})
+        seconds = time.monotonic() - shown
         if key == "q":
             return
         if key == "s":
             client.skip(task)
         elif key != "u":
-            client.answer(task, replies.get(key, Verdict.UNSURE))
+            timed = sys.stdin.isatty() and seconds <= LONGEST_TIMED
+            client.answer(task, replies.get(key, Verdict.UNSURE), seconds=seconds if timed else None)
             answered.append(task)
         elif answered:
             client.undo(answered.pop())

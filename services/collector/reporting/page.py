@@ -17,6 +17,7 @@ _pages.filters |= {
     "percent": wording.percent,
     "points": wording.points,
     "duration": wording.duration,
+    "time_basis": wording.time_basis,
     "thousands": "{:,}".format,
     "openings": excerpts.openings,
     "split_at_names": excerpts.split_at_names,

@@ -111,12 +111,12 @@ const conflictNotice = (audit, { conflicts }) =>
     link(audit, "review", "Review conflicts"),
   );
 
-function effortFigures({ status, answers, cost_s, remaining_s, answered, inferred, money }) {
+function effortFigures({ status, answers, timed, cost_s, remaining_s, answered, inferred, money }) {
   const going = status === "running" || status === "paused";
   const labels = answered + inferred;
   return figures([
     ["Answers", count(answers)],
-    ["Time spent", duration(cost_s), "by the cost model"],
+    ["Time spent", duration(cost_s), timed ? (timed < answers ? "partly measured" : "as measured") : "by the cost model"],
     going && ["Time left", remaining_s === null ? "–" : duration(remaining_s), "a rough forecast"],
     [
       "Inferred by rules",
