@@ -78,10 +78,10 @@ def test_a_row_without_its_id_is_named_by_its_line(load):
 
 
 def test_a_score_that_is_no_number_is_missing_and_noted(load):
-    scores = ["high", "NA", "", "-1e2", "1,5", "1,234.5", "inf"]
+    scores = ["high", "NA", "", "-1e2", "1,5", "1,234.5", "inf", "\uff12.\uff15"]
     imported = load({"t.tsv": tsv((*SPO, "confidence"), *((n, "p", "b", score) for n, score in enumerate(scores)))})
     read = [None if math.isnan(score) else score for score in imported.graph.scores[0].tolist()]
-    assert read == [None, None, None, -100, 1.5, 1234.5, None]
+    assert read == [None, None, None, -100, 1.5, 1234.5, None, 2.5]
     assert "t.tsv, line 2 ('high') and 1 more: the confidence is not a number" in imported.notes
 
 

@@ -23,8 +23,14 @@ MACROS = r"""
         WHEN regexp_full_match(cell, '-?\d{1,3}(\.\d{3})+,\d+') THEN replace(replace(cell, '.', ''), ',', '.')::DOUBLE
         ELSE try_cast(replace(cell, ',', '.') AS DOUBLE) END;
 
+    -- A minus sign, and the full-width digits of East Asian keyboards.
+    CREATE MACRO in_ascii(cell) AS translate(
+        cell, '−' || array_to_string(list_transform(range(65292, 65306), lambda code: chr(code::INT)), ''),
+        '-,-./0123456789');
+
     CREATE MACRO number(cell) AS CASE
-        WHEN cell IS NOT NULL THEN coalesce(try_cast(cell AS DOUBLE), spelt_number(replace(tidy(cell), '−', '-'))) END;
+        WHEN cell IS NOT NULL THEN coalesce(
+            try_cast(cell AS DOUBLE), spelt_number(in_ascii(tidy(cell)))) END;
 
     CREATE MACRO is_object(cell) AS prefix(cell, '{') AND json_valid(cell);
 
@@ -32,6 +38,7 @@ MACROS = r"""
     CREATE MACRO object_in_words(cell) AS coalesce(
         list_filter(json_extract_string(cell, ['/id', '/@id', '/identity', '/uri', '/name', '/text', '/title']),
                     lambda name: name <> '')[1],
+        cell ->> '/@value',
         CASE WHEN list_has_all(['value', 'unit', 'type', 'datatype', 'xml:lang'], json_keys(cell))
              THEN nullif(concat_ws(' ', cell ->> '/value', cell ->> '/unit'), '') END,
         CASE WHEN list_has_all(['label', 'type'], json_keys(cell)) THEN cell ->> '/label' END,

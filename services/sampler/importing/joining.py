@@ -51,7 +51,7 @@ def _gather_nodes(work: Workspace, internal_ids: bool) -> None:
                 coalesce(shown_types[1], 'node') || ' #' || node AS tag,
                 coalesce(if(kind = 'passage', alias, NULL), label) AS given
             FROM (
-                SELECT *, string_split_regex(trim(type, ':'), '{":|" if internal_ids else ""}[,;|] ?') AS types,
+                SELECT *, string_split_regex(trim(type, ':'), if(prefix(type, ':'), ':', '[,;|] ?')) AS types,
                     list_filter(types, lambda each: NOT prefix(each, '__') AND each <> 'Entity') AS shown_types
                 FROM (
                     SELECT name AS node, min(rowid) AS place, min(file) AS file, min(line) AS line,

@@ -40,7 +40,7 @@ class ImportOptions(Options):
     score_property: Name | None = None
     """RDF and Neo4j: the property that holds a triple's confidence."""
     triples_file: Name | None = None
-    """The name, among the files given, of the one that holds the triples."""
+    """The name, among the files given, of the one that holds the triples, or a pattern such as `*.json`."""
     rules_file: Name | None = None
     """The name, among the files given, of the one that holds the rules. Default: any that reads as rules."""
     sheet: Name | None = None

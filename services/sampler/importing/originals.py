@@ -16,7 +16,7 @@ from .files import Files
 from .layouts.recognition import read_graph
 from .options import ImportOptions
 from .pipeline import take_rules
-from .quoting import literal
+from .quoting import identifier, literal
 from .tables import Table
 from .text import lines_query
 from .workspace import Workspace, workspace
@@ -41,7 +41,7 @@ def copy_rows(paths: Sequence[Path], options: ImportOptions, graph: Graph, tripl
         take_rules(work, files)
         reading = read_graph(work, files)
         tables = reading.tables
-        if not tables or reading.internal_ids or any(table.parents or table.is_xml for table in tables):
+        if not tables or reading.internal_ids or any(table.parents or table.beside or table.is_xml for table in tables):
             return False
         if any(table.has_header and table.columns != tables[0].columns for table in tables):
             return False
@@ -54,8 +54,7 @@ def _write(work: Workspace, tables: Sequence[Table], out: Path) -> None:
     first, suffix = tables[0], out.suffix.lower()
     own = [n for n, heading in enumerate(first.columns) if not (first.json_lines and _is_inner(first, heading))]
     names = [first.columns[n] if first.has_header else str(n + 1) for n in own]
-    escaped = [name.replace('"', '""') or " " for name in names]
-    cells = ", ".join(f'c{n} AS "{name}"' for n, name in zip(own, escaped, strict=True))
+    cells = ", ".join(f"c{n} AS {identifier(name)}" for n, name in zip(own, names, strict=True))
     queries = [table.query for table in tables]
     separator = "e'\\t'" if suffix in (".tsv", ".tab", ".txt") else "','"
     form = {".parquet": "FORMAT parquet", ".json": "FORMAT json, ARRAY true"} | dict.fromkeys(

@@ -25,6 +25,10 @@ def listing(names: Sequence[str], most: int = 30) -> str:
     return ", ".join(map(excerpt, names[:most])) + more
 
 
+def identifier(heading: str) -> str:
+    return '"' + (heading.replace('"', '""').replace("\0", "") or " ") + '"'
+
+
 def sql_list(texts: Sequence[str]) -> str:
     return f"[{', '.join(map(literal, texts))}]"
 

@@ -160,9 +160,9 @@ def _move_texts(work: Workspace, screened: Screened, parts: Sequence[Part]) -> N
     for file, part in enumerate(parts):
         text, source = (f"({part.fields.get(name, 'NULL')})::VARCHAR" for name in ("text", "source"))
         work.db.execute(f"""
-            INSERT INTO texts SELECT key, {file}, line, tidy(source), tidy(text) AS tidied FROM (
-                SELECT md5_number({text}) AS key, min(line) AS line, min({source}) AS source, any_value({text}) AS text
-                FROM ({part.passages or part.rows}) WHERE {text} <> '' GROUP BY key
+            INSERT INTO texts SELECT md5_number(spelt) AS key, {file}, line, tidy(source), tidy(spelt) AS tidied FROM (
+                SELECT {text} AS spelt, min(line) AS line, min({source}) AS source
+                FROM ({part.passages or part.rows}) WHERE spelt <> '' GROUP BY spelt
             ) WHERE tidied IS NOT NULL AND key NOT IN (SELECT key FROM texts)
         """)
     work.db.execute("""

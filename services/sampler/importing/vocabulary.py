@@ -29,6 +29,7 @@ EDGE_ENDS = _pairs("""
     node1/node2 entity1/entity2 arg1/arg2 e1/e2 ent1/ent2 entity_a/entity_b node_a/node_b source/target src/dst
     src/tgt source/destination from/to _start/_end :start_id/:end_id ~from/~to _from/_to start_node/end_node
     start_entity/end_entity start_id/end_id x_index/y_index x_id/y_id x_name/y_name
+    em1Text/em2Text
 """)
 """The ends are recognised as a pair, because `source` alone may as well be a passage."""
 END_SUFFIXES = ("", *_words("_id _uri _iri _curie _entity _node _node_id _entity_id _node_uuid _name _entity_name"))
@@ -43,9 +44,9 @@ EDGE_TYPES = _words("label labelE type _type :type ~label link_type kind name")
 """The predicate of an edge list. Beside `subject` and `object`, `label` is as likely to be a verdict."""
 GENERIC_PREDICATES = _words("RELATES_TO RELATED RELATED_TO RELATION RELATIONSHIP REL DIRECTED")
 """Types under which a property graph files every edge, while one of these properties holds the real predicate."""
-PREDICATE_PROPERTIES = _words("properties.name properties.predicate properties.relation properties.type")
+PREDICATE_PROPERTIES = _words("predicate relation relationship properties.name properties.type")
 
-PASSAGES = _words("text sentence passage sent source_text context page_content content chunk_text evidence")
+PASSAGES = _words("text sentence passage sent sentText source_text context page_content content chunk_text evidence")
 ROLES: Mapping[str, Words] = {
     "id": ("id", "triple_id"),
     "description": ("description", "fact", "relationship_description"),
@@ -106,7 +107,11 @@ MENTION_ROLES: Mapping[str, Words] = {
 
 # The names of files, and of lists in JSON
 
-EDGE_LISTS = _words("triples triplets edges links relationships rels relations extracted_triples graph_dict data rows")
+EDGE_LISTS = _words(
+    "triples triplets edges links relationships rels relations extracted_triples graph_dict bindings data rows"
+)
+TRIPLE_HINTS = _words("tripl tuple spo relation fact edge kg graph extract output predict result")
+"""Lists of three cells are taken for triples only under a key that holds one of these."""
 NODE_LISTS = _words("nodes entities vertices vertexSet")
 SOURCE_LISTS = _words("sources chunks text_units kv_store_text_chunks")
 
@@ -140,12 +145,14 @@ class Tool:
 
 
 _APOC = {"subject": ("start",), "object": ("end",)}
+_CYPHER = {"subject": ("r.start",), "predicate": ("r.type",), "object": ("r.end",)}
 _LIGHTRAG = {"chunks": ("source_id",), "source": ()}
 TOOLS = (
     Tool("graphrag", _words("source target description text_unit_ids"), scores=("weight",), untyped=True),
     Tool("neo4j", _words("_id _start _end _type"), {"predicate": ("_type",), "id": ()}, internal_ids=True),
     Tool("neo4j", _words("type label start end"), {**_APOC, "predicate": ("label",)}, internal_ids=True),
     Tool("neo4j", _words("start.labels relationship.type end.labels"), _APOC, internal_ids=True),
+    Tool("neo4j", _words("r.start r.type r.end"), _CYPHER, internal_ids=True),
     Tool("neo4j", _words(":start_id :end_id"), {"predicate": (":type",), "id": ()}),
     Tool("kgtk", _words("node1 label node2")),
     Tool("lightrag", _words("src_id tgt_id description"), _LIGHTRAG, scores=("weight",), untyped=True),

@@ -1,7 +1,10 @@
 """Finds rows in nested JSON. A path is a row of keys: lists are entered on the way, and `*` is every key of a map."""
 
+import ast
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -18,11 +21,14 @@ from ..vocabulary import (
     SOURCE_LISTS,
     TOKENS,
     TRIPLE_ENDS,
+    TRIPLE_HINTS,
 )
 from .grid import SAMPLE_ROWS
 
 JsonPath = tuple[str, ...]
 ANY_KEY = "*"
+WAS_TEXT = "\x01text"
+"""Marks an object whose rows had to be parsed from a string."""
 MAX_DEPTH = 8
 """How far down rows are looked for. Pipelines reach about 4."""
 MAX_FIELDS = 50
@@ -60,7 +66,7 @@ def batches(value: Any, path: JsonPath, parent: dict[str, Any], holder: dict[str
 
 def rows_in(value: Any) -> Iterator[Any]:
     """An object is a row, and so is a list of cells. Any other list holds rows."""
-    if isinstance(value, list) and not (value and _is_cell(value[0])):
+    if isinstance(value, list) and not _is_cells(value):
         for item in value:
             yield from (item,) if _is_cell(item) else rows_in(item)
     elif value is not None:
@@ -69,6 +75,10 @@ def rows_in(value: Any) -> Iterator[Any]:
 
 def _is_cell(value: Any) -> bool:
     return value is not None and not isinstance(value, list | dict)
+
+
+def _is_cells(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and _is_cell(value[0])
 
 
 def _plain_fields(value: dict[str, Any], depth: int) -> dict[str, Any]:
@@ -86,6 +96,8 @@ def _plain_fields(value: dict[str, Any], depth: int) -> dict[str, Any]:
 
 def samples(values: Sequence[Any], path: JsonPath = ()) -> Iterator[tuple[JsonPath, list[Any]]]:
     """Every path that leads to rows, with the first of them."""
+    if path and match_key(path[-1]) in _EDGES:
+        values = [value for value in values if not _is_cells(value)]  # As in kg-gen, whose `edges` are predicates.
     rows = list(islice(chain.from_iterable(map(rows_in, values)), SAMPLE_ROWS))
     objects = [row for row in rows if isinstance(row, dict)]
     is_map = not any(isinstance(value, list) for value in values) and _is_map(objects, path)
@@ -130,13 +142,13 @@ def parsed_path(text: str) -> JsonPath:
 
 def find_rows(file: str, found: dict[JsonPath, list[Any]], is_header: IsHeader) -> JsonPath:
     """Objects with the wanted keys, or else lists of three cells, or else the file's only list."""
-    keyed = [path for path, rows in found.items() if any(isinstance(r, dict) and is_header(list(r)) for r in rows)]
+    keyed = [path for path, rows in found.items() if any(is_header(_keys(row)) for row in rows)]
     if () in keyed or all(isinstance(row, list) for row in found.get((), [None])):
         return ()
     named = [path for path in found if _last_key(path) in _EDGES]
-    cells = [path for path, rows in found.items() if _are_triples(rows, path in named, path[-1:] == (ANY_KEY,))]
+    cells = [path for path, rows in found.items() if _are_triples(rows, path)]
     is_wrapper = len(found.get((), ())) <= 1
-    lists = [path for path, rows in found.items() if path and isinstance(rows[0], dict) and is_wrapper]
+    lists = [path for path, rows in found.items() if path and isinstance(rows[0], dict) and is_wrapper and rows[1:]]
     for paths in (keyed, cells, [path for path in named if isinstance(found[path][0], dict)], lists):
         outermost = [path for path in paths if not any(path[:depth] in paths for depth in range(len(path)))]
         if len(best := [path for path in outermost if path in named] or outermost) > 1:
@@ -149,12 +161,29 @@ def find_rows(file: str, found: dict[JsonPath, list[Any]], is_header: IsHeader) 
     return ()
 
 
-def _are_triples(rows: list[Any], named: bool, keyed: bool) -> bool:
-    """Under a name such as `edges`, also pairs. A lone list of three words may be anything."""
-    widths = (2, 3, 4) if named else (3,)
-    fitting = [row for row in rows if isinstance(row, list) and len(row) in widths]
-    is_words = any(isinstance(cell, str) and re.search(r"[^\W\d]", cell) for row in fitting for cell in row)
-    return 4 * len(fitting) > 3 * len(rows) and (named or (is_words and (len(rows) > 1 or keyed)))
+def _keys(row: Any) -> list[str]:
+    """Cytoscape wraps each element's fields in `data`."""
+    if not isinstance(row, dict):
+        return []
+    return [*row, *(row["data"] if isinstance(row.get("data"), dict) else ())]
+
+
+def _are_triples(rows: list[Any], path: JsonPath) -> bool:
+    """Under a name such as `edges`, also pairs. Three words under any other name may be anything."""
+    key = _last_key(path)
+    widths = (2, 3, 4) if key in _EDGES else (3,) if not key or any(hint in key for hint in TRIPLE_HINTS) else ()
+    return 4 * sum(isinstance(row, list) and len(row) in widths for row in rows) > 3 * len(rows)
+
+
+def with_lists(value: Any) -> Any:
+    """A model's answer is often stored as it came: a list of triples in a string, as JSON or as Python."""
+    for key, text in list(value.items()) if isinstance(value, dict) else ():
+        if isinstance(text, str) and text.startswith("[") and match_key(key) in _EDGES:
+            with suppress(ValueError, SyntaxError, TypeError, MemoryError):
+                is_json = re.match(r'[\[{\s]*("|\])', text)
+                value[key] = json.loads(text if is_json else json.dumps(ast.literal_eval(text)))
+                value[WAS_TEXT] = None
+    return value
 
 
 def find_beside(found: dict[JsonPath, list[Any]], rows: JsonPath, kind: str) -> JsonPath | None:
@@ -176,9 +205,16 @@ def local_names(batch: Batch, key: str) -> dict[str, str]:
         first = next(rows_in(node), None)
         fields = {match_key(k): v for k, v in first.items() if _is_cell(v)} if isinstance(first, dict) else {}
         id_ = next((fields[key] for key in map(match_key, NODE_IDS) if key in fields), place)
-        if name := next((fields[key] for key in map(match_key, (*NODE_NAMES, "text")) if key in fields), None):
+        given = (fields[key] for key in map(match_key, (*NODE_NAMES, "text")) if key in fields)
+        if name := next(given, None) or _spanned(batch.holder.get("tokens"), fields):
             names[str(id_)] = name
     return names
+
+
+def _spanned(tokens: Any, node: dict[str, Any]) -> str:
+    start, end = (str(node.get(key)) for key in ("start", "end"))
+    is_span = isinstance(tokens, list) and start.isdecimal() and end.isdecimal()
+    return " ".join(map(str, tokens[int(start) : int(end)])) if is_span else ""
 
 
 def with_names(row: Any, names: dict[str, str]) -> Any:

@@ -12,10 +12,10 @@ from typing import Any
 from ....domain.errors import TooLarge, UserError
 from .. import limits
 from ..files import InputFile
-from ..quoting import excerpt, listing
+from ..quoting import excerpt, listing, literal
 from ..tables import IsHeader, Table, Wanted, heading_key, write_lines
 from ..text import clean_text, open_text
-from ..vocabulary import EDGE_LISTS, TOKENS
+from ..vocabulary import EDGE_LISTS, POSITIONS, TOKENS
 from ..workspace import Workspace
 from . import json_paths
 from .grid import SAMPLE_ROWS, grid_table
@@ -48,6 +48,14 @@ def read_json(work: Workspace, file: InputFile, wanted: Wanted) -> Table:
     return replace(content.nested_table(path, local), beside=tables, rows_path=json_paths.spelt(path))
 
 
+def read_as_json(work: Workspace, file: InputFile, query: str, wanted: Wanted) -> Table:
+    """For a table of another format whose cells hold the rows."""
+    lines = work.new_file()
+    with work.reading(file.name):
+        work.db.execute(f"COPY ({query}) TO {literal(lines)} (FORMAT json)")
+    return read_json(work, InputFile(file.name, lines), wanted)
+
+
 class _Content:
     """A file's values: the lines of JSON Lines, or what a document holds."""
 
@@ -60,7 +68,7 @@ class _Content:
     def checked(self, text: str, found: dict[JsonPath, list[Any]]) -> JsonPath:
         path = json_paths.parsed_path(text)
         path = (*path, ANY_KEY) if (*path, ANY_KEY) in found else path
-        if not any(next(iter(batch.rows), None) for value in self.sample for batch in _batches(value, path)):
+        if not any(next(iter(batch.rows), None) for _, value in self._values() for batch in _batches(value, path)):
             paths = listing([json_paths.spelt(path) for path in found])
             raise UserError(f"{self.file.name} has no rows at {excerpt(text)}. It has some at {paths}.")
         return path
@@ -106,8 +114,7 @@ class _Content:
                 return True
             for id_, name in names.items():
                 meanings[id_].add(name)
-        shared = [len(names) > 1 for id_, names in meanings.items() if len(id_) <= 4 or not id_.startswith("Q")]
-        return any(shared[:3])
+        return any(len(names) > 1 for names in meanings.values())
 
     def _first_batches(self, path: JsonPath) -> list[Batch]:
         return list(islice((batch for value in self.sample for batch in _batches(value, path)), SAMPLE_ROWS))
@@ -138,7 +145,6 @@ def _batches(value: Any, path: JsonPath) -> Iterator[Batch]:
 
 
 def _holders(batches: Iterable[Batch]) -> int:
-    """The entries of a map have one holder, unless each is a list of its own."""
     return len({id(batch.holder) for batch in batches})
 
 
@@ -154,7 +160,9 @@ def _alike(rows: list[Any]) -> list[Any]:
 
 
 def _is_plain(value: Any, key: str) -> bool:
-    if not isinstance(value, dict) or key == ANY_KEY or any(isinstance(value.get(name), list) for name in TOKENS):
+    if not isinstance(value, dict) or key == ANY_KEY or json_paths.WAS_TEXT in value:
+        return False
+    if any(isinstance(value.get(name), list) for name in TOKENS):
         return False
     rows = value.get(key) or []
     return isinstance(rows, list) and list(json_paths.rows_in(rows)) == rows
@@ -168,7 +176,10 @@ def _cell_names(rows: list[Any], path: JsonPath) -> tuple[str, ...]:
     width = min(widths.most_common(1)[0][0], limits.COLUMNS)
     if width == 2:
         return ("predicate", "object") if path[-1] == ANY_KEY else ("source", "target")
-    return ("subject", "predicate", "object") if width == 3 else tuple(str(place + 1) for place in range(width))
+    scored = width == 4 and all(
+        re.fullmatch(r"[01]\.\d+|[01]", str(row[-1])) for row in rows if isinstance(row, list) and len(row) == 4
+    )
+    return POSITIONS["headerless"][:width] if width == 3 or scored else tuple(str(place + 1) for place in range(width))
 
 
 def _lines(path: Path) -> Iterator[tuple[int, Any]]:
@@ -177,7 +188,7 @@ def _lines(path: Path) -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(lines, 1):
             if not line.isspace():
                 try:
-                    yield number, _DECODER.decode(line)
+                    yield number, json_paths.with_lists(_DECODER.decode(line))
                 except (ValueError, RecursionError):
                     yield number, None
 
@@ -195,7 +206,7 @@ def _load_document(work: Workspace, file: InputFile) -> list[Any]:
             while text[place].isspace():
                 place += 1
             value, place = _DECODER.raw_decode(text, place)
-            values.append(value)
+            values.append(list(map(json_paths.with_lists, value)) if isinstance(value, list) else value)
     except json.JSONDecodeError as error:
         raise UserError(f"{file.name}, line {error.lineno}: not valid JSON ({error.msg}).") from None
     return values

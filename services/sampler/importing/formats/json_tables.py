@@ -62,7 +62,8 @@ def json_table(work: Workspace, file: str, lines: Lines) -> Table:
 
     inner = [row for shape in objects if isinstance(listed := shape.get(lines.rows_key), list) for row in listed]
     if lines.cell_names:
-        inner = [{str(place): "JSON" if inner != ["VARCHAR"] else "VARCHAR" for place in range(len(lines.cell_names))}]
+        kind = "VARCHAR" if all(row == ["VARCHAR"] for row in inner) else "JSON"
+        inner = [{str(place): kind for place in range(len(lines.cell_names))}]
     own = _Columns(file, [row for row in inner if isinstance(row, dict)], 0, lines.cell_names)
     hidden = (lines.rows_key, LINE, STEP)
     outer = [{key: field for key, field in shape.items() if key not in hidden} for shape in objects]
@@ -138,6 +139,6 @@ class _Columns:
 
 def _fields(shape: dict[str, Any], above: JsonPath) -> Iterator[tuple[JsonPath, str]]:
     for key, field in shape.items():
-        yield (*above, key), {dict: "OBJECT", list: "LIST"}.get(type(field)) or field
+        yield (*above, key), "OBJECT" if isinstance(field, dict) else "LIST" if isinstance(field, list) else field
         if isinstance(field, dict) and len(above) + 1 < MAX_DEPTH:
             yield from _fields(field, (*above, key))

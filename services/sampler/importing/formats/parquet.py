@@ -4,10 +4,10 @@ import duckdb
 
 from ....domain.errors import UserError
 from ..files import InputFile
-from ..quoting import file_literal, literal
+from ..quoting import file_literal
 from ..tables import NO_REMARKS, Table, Wanted
 from ..workspace import Workspace
-from .json_rows import read_json
+from .json_rows import read_as_json
 
 
 def read_parquet(work: Workspace, file: InputFile, wanted: Wanted) -> Table:
@@ -17,11 +17,8 @@ def read_parquet(work: Workspace, file: InputFile, wanted: Wanted) -> Table:
     except duckdb.Error:
         raise UserError(f"{file.name} is damaged, or is not a Parquet file.") from None
     nested = [kind.endswith("]") or kind.startswith(("STRUCT", "MAP")) for kind in types.values()]
-    if any(nested) and (wanted.rows or not wanted.is_header(list(types))):
-        lines = work.new_file()
-        with work.reading(file.name):
-            work.db.execute(f"COPY (FROM {scan}) TO {literal(lines)} (FORMAT json)")
-        return read_json(work, InputFile(file.name, lines), wanted)
+    if any(nested) and (wanted.rows or not (wanted.is_row or wanted.is_header)(list(types))):
+        return read_as_json(work, file, f"FROM {scan}", wanted)
     names = [f"c{column}" for column in range(len(types))]
     cells = [f"in_words(to_json({n})::VARCHAR) AS {n}" if inner else n for n, inner in zip(names, nested, strict=True)]
     rows = f"{scan} WITH ORDINALITY AS cells({', '.join(names)}, line)"

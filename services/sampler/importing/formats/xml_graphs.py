@@ -99,7 +99,7 @@ class _Parser:
         if tag == "edge":
             stated = attributes.get("directed", attributes.get("type"))
             element["directed"] = stated in ("true", "1", "directed") if stated else self.directed
-        given = {name: attributes[name] for name in ("label", "kind", "weight") if name in attributes}
+        given = {name: attributes[name] for name in ("label", "labels", "kind", "weight") if name in attributes}
         return element | {"tag": tag, LINE: self.expat.CurrentLineNumber, "properties": self.defaults[tag] | given}
 
     def _end(self, name: str) -> None:
@@ -125,6 +125,7 @@ class _Parser:
         self.in_label = False
 
     def _set(self, key: str, text: str) -> None:
-        pieces = dict.fromkeys(filter(None, map(_unquoted, text.split(SEPARATOR))))
+        """Merged values stand one on a line."""
+        pieces = dict.fromkeys(filter(None, map(_unquoted, text.replace("\n", " ").split(SEPARATOR))))
         if key and pieces:
             self.open[-1]["properties"][key] = "\n".join(pieces)

@@ -79,7 +79,12 @@ def add_names(
             add_nodes(work, reading, table, tool)
         else:
             add_label_list(work, reading, table, of_predicates=False, describes=False)
-    if found and reading.layout == "table" and tables[0].has("subject", "predicate", "object"):
+    if (
+        found
+        and reading.layout == "table"
+        and not tables[0].many_parents
+        and tables[0].has("subject", "predicate", "object")
+    ):
         reading.layout = "kgx"
     for file in [file for file in files.left if is_label_list(file) and file.head(1) and reading.layout != "graphrag"]:
         _add_label_file(work, files, reading, file, wanted)

@@ -69,4 +69,4 @@ def _starts_with_triple(work: Workspace, table: Table, roles: Roles) -> bool:
         return True
     if any(KNOWN.intersection(heading_key(cell).split("_")) for cell in cells):
         return False
-    return bool(re.search(r"\w[:/]\w", cells[1])) or (cells[0][:1].isupper() and cells[1][:1].islower())
+    return bool(re.search(r"\w[:/]\w|^P\d+$", cells[1])) or (cells[0][:1].isupper() and cells[1][:1].islower())

@@ -13,8 +13,10 @@ from ..vocabulary import (
     DIRECTIONS,
     DOCUMENT_ROLES,
     EDGE_ENDS,
+    EDGE_LISTS,
     EDGE_TYPES,
     END_SUFFIXES,
+    PASSAGES,
     PREDICATE_SUFFIXES,
     PREDICATES,
     ROLES,
@@ -54,7 +56,14 @@ def is_triples_header(cells: Sequence[str], options: ImportOptions) -> bool:
     if options.layout in ("headerless", "openie"):
         return False
     named = [name for name in options.columns.values() if name and not name.isdecimal()]
-    return names_roles(cells, options) or (options.layout == "table" and not named and filled(cells) >= 3)
+    is_full = options.layout == "table" and not named and filled(cells) >= 3
+    return names_roles(cells, options) or names_documents(cells) or is_full
+
+
+def names_documents(cells: Sequence[str]) -> bool:
+    """Each row is a passage, with a cell that lists its triples."""
+    keys = set(map(match_key, cells))
+    return all(not keys.isdisjoint(map(match_key, words)) for words in (PASSAGES, EDGE_LISTS))
 
 
 def usual_ends(table: Table) -> tuple[int, int] | None:
@@ -125,7 +134,7 @@ def predicate_columns(work: Workspace, table: Table, tool: Tool, roles: Roles) -
     """Best first. A column that is empty, or holds measures, has some other meaning."""
     if "predicate" in tool.roles:
         return table.find_all(*tool.roles["predicate"])
-    types = EDGE_TYPES if is_edge_list(table, roles) else ()
+    types = EDGE_TYPES if is_edge_list(table, roles) else ("type",) if table.parents else ()
     found = [*table.find_all(*_PREDICATES), *table.find_all(*types), *table.find_all(*_PREDICATE_IDS)]
     found = [column for column in found if column not in roles.values() or column == roles.get("predicate")]
     if len(found) < 2:

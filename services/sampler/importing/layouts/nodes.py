@@ -49,9 +49,10 @@ def add_label_list(work: Workspace, reading: Reading, table: Table, *, of_predic
         work.note(f"{table.file} names nothing that the triples have.")
         return
     text = f"c{next(column for column in columns if column != keys[0])}::VARCHAR"
-    rows = (
-        f"FROM ({table.query}) WHERE fault IS NULL AND doubt IS NULL AND NOT regexp_full_match({text}, '\\s*\\d+\\s*')"
-    )
+    rows = f"""
+        SELECT * EXCLUDE (fault, doubt), {NO_REMARKS} FROM ({table.query})
+        WHERE c{keys[0]}::VARCHAR <> '' AND try_cast({text} AS BIGINT) IS NULL
+    """
     if not describes:
         role = "'predicate'" if of_predicates else "'entity'"
         reading.labels.append(Part(table.file, rows, {"name": f"c{keys[0]}", "label": text, "role": role}))
@@ -123,11 +124,14 @@ def inline_names(work: Workspace, reading: Reading, table: Table, tool: Tool, ro
         reading.labels += _kgtk_labels(table)
         return {}
     used: Roles = {}
+    if tool.internal_ids:  # The result of a Cypher query has its nodes in columns of their own.
+        nodes = [column for column in sorted(table.objects) if table.has(f"{table.columns[column]}.labels")]
+        roles = roles | ({"subject": nodes[0], "object": nodes[1]} if len(nodes) == 2 else {})
     views = {role: _about(table, roles[role]) for role in ("subject", "object", "predicate") if role in roles}
     shared = set(views["subject"]) & set(views["object"]) | {"label"}
     for role, headings in views.items():
         if role == "predicate":
-            named = replace(table, columns=headings).find("label", "name")
+            named = replace(table, columns=headings).find("label", "name", "surfaceform")
             fields = {} if named is None else {"label": f"c{named}"}
         else:
             about = [h if h in shared and (h != "type" or "value" not in shared) else "" for h in headings]

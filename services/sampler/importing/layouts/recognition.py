@@ -1,18 +1,21 @@
 """Finds the files that hold the triples, and reads them with what lies beside them."""
 
 import re
+from fnmatch import fnmatchcase
 from functools import partial
+from pathlib import PurePosixPath
 
 from ....domain.errors import UserError
 from ...rdf_files import SUFFIXES as RDF_SUFFIXES
 from ..files import Files, InputFile
-from ..formats.opening import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, is_xml_graph, open_table
-from ..quoting import listing
+from ..formats.json_rows import read_as_json
+from ..formats.opening import TABLE_SUFFIXES, is_xml_graph, open_table
+from ..quoting import identifier, listing
 from ..tables import Reading, Table, Wanted
 from ..vocabulary import NODE_LISTS, SOURCE_LISTS
 from ..workspace import Workspace
 from .companions import add_mentions_and_sources, add_names, is_bulk_file, is_label_list, is_named
-from .headings import is_triples_header, names_roles, tool_of
+from .headings import is_triples_header, names_documents, names_roles, tool_of
 from .rdf import read_rdf
 from .tabular import read_triples, without_nodes
 
@@ -34,7 +37,7 @@ def read_graph(work: Workspace, files: Files) -> Reading:
         if options.columns or options.scores or options.keep or options.qualifiers or options.nodes:
             raise UserError("The layout 'rdf' has no columns to map. The layout 'table' reads any table.")
         return read_rdf(work, chosen)
-    tables = open_triples(work, files, chosen)
+    tables = _open_triples(work, files, chosen)
     tool = tool_of(tables[0], options)
     reading = read_triples(work, tables, tool)
     reading.tables = tables
@@ -43,7 +46,7 @@ def read_graph(work: Workspace, files: Files) -> Reading:
     return reading
 
 
-def open_triples(work: Workspace, files: Files, chosen: list[InputFile]) -> list[Table]:
+def _open_triples(work: Workspace, files: Files, chosen: list[InputFile]) -> list[Table]:
     options = work.options
     wanted = Wanted(
         partial(is_triples_header, options=options),
@@ -52,10 +55,17 @@ def open_triples(work: Workspace, files: Files, chosen: list[InputFile]) -> list
         nodes=None if options.nodes and files.has(options.nodes) else options.nodes,
         is_row=partial(names_roles, options=options),
     )
-    tables = [without_nodes(work, open_table(work, file, wanted)) for file in chosen]
-    if options.rows and chosen[0].suffix in (".csv", ".tsv", *WORKBOOK_SUFFIXES):
-        raise UserError(f"{chosen[0].name} is not JSON, so it has no path to rows.")
-    return tables
+    return [without_nodes(work, _unnested(work, file, open_table(work, file, wanted), wanted)) for file in chosen]
+
+
+def _unnested(work: Workspace, file: InputFile, table: Table, wanted: Wanted) -> Table:
+    """A table of documents may hold each one's triples in a cell."""
+    if table.rows_path or table.json_lines or not table.has_header or table.is_xml:
+        return table
+    if not wanted.rows and (names_roles(table.columns, work.options) or not names_documents(table.columns)):
+        return table
+    cells = ", ".join(f"c{n} AS {identifier(heading)}" for n, heading in enumerate(table.columns))
+    return read_as_json(work, file, f"SELECT {cells} FROM ({table.query})", wanted)
 
 
 def is_graph_file(work: Workspace, file: InputFile) -> bool:
@@ -67,14 +77,15 @@ def _is_rdf(file: InputFile) -> bool:
     if file.suffix == ".xml":
         return b"22-rdf-syntax-ns" in file.head(1 << 16) and not is_xml_graph(file)
     if file.suffix == ".json":
-        return bool(re.match(rb'[^{]{0,99}\{\s*"@(context|graph|id|type)"', file.head(4096)))
+        return bool(re.search(rb'^[^{]{0,99}\{\s*"@(id|type)"|"@(context|graph)"\s*:', file.head(4096)))
     return file.suffix in RDF_SUFFIXES
 
 
 def _triples_files(work: Workspace, files: Files) -> list[InputFile]:
     """One file, or several that make one graph. None if there are only mentions."""
-    if work.options.triples_file:
-        return [files.named(work.options.triples_file)]
+    if named := work.options.triples_file:
+        matching = [file for file in files.left if fnmatchcase(PurePosixPath(file.name).name, named)]
+        return matching if matching and not files.has(named) else [files.named(named)]
     others = [f for f in files.left if not is_named(f, *_COMPANIONS) and f.plain_name.name != _nodes_file(work)]
     rdf = [file for file in others if _is_rdf(file)]
     tables = [f for f in others if f.suffix in TABLE_SUFFIXES and not f.stem.startswith(("readme", "licen"))]
@@ -98,7 +109,10 @@ def _triples_files(work: Workspace, files: Files) -> list[InputFile]:
         (likely or [file for file in tables if is_named(file, "relations")] or tables, False),
     ):
         if len(found) > 1 and not together:
-            raise UserError(f"Several files could hold the triples: {listing([f.name for f in found])}. Name one.")
+            raise UserError(
+                f"Several files could hold the triples: {listing([f.name for f in found])}. "
+                "Name one, or several by a pattern such as '*.json'."
+            )
         if found:
             return found
     if any(is_named(file, "mentions") and file.head(1) for file in files.left):

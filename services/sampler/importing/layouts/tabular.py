@@ -55,6 +55,7 @@ def _add_table(work: Workspace, reading: Reading, table: Table, tool: Tool, role
         raise UserError(
             f"{table.file}: found no column for the {' or '.join(missing)}. {its_columns(table)} "
             "Map them to subject, predicate and object."
+            + (" If the triples lie deeper, give their path with --rows." if table.json_lines or table.parents else "")
         )
     scores, qualifiers = _score_columns(work, table, tool, roles), _qualifier_columns(work, table, roles)
     kept = {name: column_named(table, name) for name in work.options.keep}
@@ -100,9 +101,10 @@ def _predicate(work: Workspace, table: Table, tool: Tool, roles: Roles) -> str:
         return cell
     if table.is_xml:
         return f"coalesce({', '.join(f'c{column}' for column in predicate_columns(work, table, tool, roles))})"
-    if properties := table.find_all(*PREDICATE_PROPERTIES, *(("name",) if table.has("fact") else ())):
-        named = ", ".join(f"nullif(c{column}, '')" for column in properties)
-        return f"if({cell} IN {sql_list(GENERIC_PREDICATES)}, coalesce({named}, {cell}), {cell})"
+    properties = table.find_all(*PREDICATE_PROPERTIES, *(("name",) if table.has("fact") else ()))
+    if properties and is_guessed_predicate(table, roles["predicate"]):
+        named, cell = ", ".join(f"nullif(c{column}::VARCHAR, '')" for column in properties), f"{cell}::VARCHAR"
+        return f"if(upper({cell}) IN {sql_list(GENERIC_PREDICATES)}, coalesce({named}, {cell}), {cell})"
     return cell
 
 

@@ -1,0 +1,130 @@
+"""A task shows the claim that the file made, and a guess that the data speaks against is refused."""
+
+import re
+
+import pytest
+
+from kgaudit.domain.errors import UserError
+from tests.importing.saving import csv_text, json_lines, tsv
+
+SPO = ("subject", "predicate", "object")
+
+
+def test_negation_and_qualifiers_are_part_of_a_claim(load):
+    rows = [("False", ""), ("True", ""), ("", "female"), ("", "male"), ("perhaps", "NA"), ("", "")]
+    files = {
+        "t.tsv": tsv((*SPO, "negated", "sex_qualifier"), *(("a", "has", "b", *row) for row in rows), ("b", "has", "a")),
+        "rules.txt": "certain: has(X, Y) -> has(Y, X)",
+    }
+    imported = load(files)
+    shown = ["has", "NOT has", "has (sex: female)", "has (sex: male)", "has (negated: perhaps)", "has"]
+    assert [claim[1] for claim in imported.claims] == shown
+    assert (len(set(imported.graph.content.tolist())), imported.report.duplicates) == (6, 1)
+    assert set(imported.graph.grounding.literal_triple.tolist()) == {0, 5}
+
+
+def test_qualifiers_in_an_object_or_named_by_the_user(load):
+    row = {"s": "Ann", "p": "led", "o": "Acme", "year": 2020, "qualifiers": {"as": "deputy"}}
+    assert load({"t.jsonl": json_lines(row)}, qualifiers=["year"]).claims[0][1] == "led (as: deputy; year: 2020)"
+
+
+def test_a_kgtk_edge_about_an_edge_qualifies_it(load):
+    rows = [("e1", "Oslo", "population", "7"), ("e2", "e1", "year", "2020")]
+    assert load({"t.tsv": tsv(("id", "node1", "label", "node2"), *rows)}).claims == [
+        ("Oslo", "population (year: 2020)", "7")
+    ]
+
+
+def test_an_undirected_edge_says_so_and_is_one_claim_either_way(load):
+    rows = [("a", "b", "Undirected", "met"), ("b", "a", "Undirected", "met"), ("a", "b", "Directed", "met")]
+    imported = load({"t.csv": csv_text(("Source", "Target", "Type", "Label"), *rows, ("a", "c", "Undirected", ""))})
+    either = "met (in either direction)"
+    assert ([claim[1] for claim in imported.claims], imported.report.repeats) == (
+        [either, either, "met", "is related to"],
+        1,
+    )
+
+
+def test_undirected_graphml(load):
+    edge = '<edge source="Oslo" target="Ann"><data key="relation">born in</data></edge>'
+    imported = load({"g.graphml": f'<graphml><graph edgedefault="undirected">{edge}</graph></graphml>'})
+    assert imported.claims == [("Oslo", "born in (in either direction)", "Ann")]
+
+
+def test_edges_go_without_a_predicate_only_if_no_column_could_be_it(load):
+    assert load({"t.csv": "from,to,weight\na,b,2\n"}).claims == [("a", "is related to", "b")]
+    with pytest.raises(UserError, match="--column predicate=how"):
+        load({"t.csv": "from,to,how\na,b,likes\n"})
+
+
+@pytest.mark.parametrize("order", [(0, 2, 1), (1, 0, 2)])
+def test_the_advice_on_another_order_of_columns_gives_the_right_graph(load, order):
+    claims = [(f"Town{n}", ("north_of", "near")[n % 2], f"Town{7 * n % 30}") for n in range(1, 30)]
+    files = {"train.txt": tsv(*([claim[place] for place in order] for claim in claims))}
+    with pytest.raises(UserError, match="The first claims would read") as refusal:
+        load(files)
+    advice = dict(re.findall(r"--column (\w+)=(\d)", str(refusal.value))[:3])
+    assert load(files, columns=advice).claims == claims
+
+
+def test_a_guessed_predicate_that_is_never_the_same_is_refused(load):
+    with pytest.raises(UserError, match="a predicate of its own"):
+        load({"t.csv": csv_text(("source", "target", "name"), *((f"a{n}", "b", f"edge {n}") for n in range(60)))})
+
+
+def test_bare_ids_are_audited_only_on_request(load):
+    files = {"train.txt": "/m/01\t/x/y\t/m/02\n"}
+    with pytest.raises(UserError, match=r"only ids.*--nodes.*--layout headerless"):
+        load(files)
+    assert load(files, layout="headerless").report.triples == 1
+
+
+def test_neither_the_layout_nor_numbers_settle_what_they_do_not_say(load):
+    with pytest.raises(UserError, match="map them by number"):
+        load({"t.tsv": "x1\tIsA\toak\ttree\tnote\n"}, layout="headerless")
+    with pytest.raises(UserError, match="If that row is a header"):
+        load({"t.csv": "Wer,Was,Wen\na,p,b\n"}, columns={"subject": "1", "predicate": "2", "object": "3"})
+
+
+@pytest.mark.parametrize(
+    ("encoding", "claim"),
+    [
+        ("utf-8", ("IL-1β", "→", "5 €")),
+        ("cp1251", ("Москва", "является столицей", "Россия")),
+        ("cp1250", ("Łódź", "leży w województwie", "łódzkie, środkowa część")),
+        ("gb18030", ("长江", "流经", "湖北省武汉市")),
+    ],
+)
+def test_an_encoding_is_told_from_the_bytes(load, encoding, claim):
+    assert load({"t.tsv": tsv(SPO, claim).encode(encoding)}).claims == [claim]
+
+
+def test_wikidata_gives_its_claims_by_name_with_their_qualifiers(load):
+    prefixes = {"wd": "entity/", "wdt": "prop/direct/", "p": "prop/", "ps": "prop/statement/", "pq": "prop/qualifier/"}
+    turtle = "".join(f"@prefix {name}: <http://www.wikidata.org/{path}> .\n" for name, path in prefixes.items())
+    turtle += """@prefix w: <http://wikiba.se/ontology#> . @prefix r: <http://www.w3.org/2000/01/rdf-schema#> .
+        wd:Q1 r:label "Osloa"@eu, "Oslo"@en ; wdt:P1 7 ; p:P1 wd:s1, wd:s2 ; w:sitelinks 3 ; wdt:P3 wd:Q1 .
+        wd:s1 w:rank w:NormalRank ; ps:P1 7 ; pq:P2 2020 . wd:s2 w:rank w:DeprecatedRank ; ps:P1 9 .
+        wd:P1 r:label "population"@en . wd:P2 r:label "year"@en ."""
+    assert load({"q.ttl": turtle}).claims == [("Oslo", "population (year: 2020)", "7"), ("Oslo", "P3", "Oslo")]
+
+
+def test_a_blank_node_is_described_and_an_owl_annotation_is_no_claim(load):
+    turtle = """@prefix : <http://example.org/ns#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
+        :Ann :address [ :city :Leeds ] . :Ann :age 41 .
+        [] a owl:Axiom ; owl:annotatedSource :Ann ; owl:annotatedProperty :age ; owl:annotatedTarget 41 ; :by :Bo ."""
+    blank = "the address of Ann [city: Leeds]"
+    assert set(load({"g.ttl": turtle}).claims) == {
+        ("Ann", "address", blank),
+        (blank, "city", "Leeds"),
+        ("Ann", "age", "41"),
+    }
+
+
+def test_an_ontology_that_is_only_found_is_not_certain(load):
+    files = {
+        "g.ttl": "<a> <p> <b> . <b> <p> <a> .",
+        "ontology.ttl": "<p> a <http://www.w3.org/2002/07/owl#SymmetricProperty> .",
+    }
+    found, named = (load(files, rules_file=name).graph.grounding.rules[0] for name in (None, "ontology.ttl"))
+    assert (found.certain, named.certain, found.instances > 0) == (False, True, True)
