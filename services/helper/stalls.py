@@ -60,7 +60,9 @@ def waiting_for(state: HelperState, named: bool) -> Waiting | None:
     )
     who = "The owner can invite another annotator or answer them; a trusted answer settles a question at once."
     if bases["unconfirmed"]:
-        return Waiting("votes", f"Waiting for another person's vote on {_some(bases.total(), 'question')}. {who}")
+        return Waiting(
+            "votes", f"Waiting for another person's vote on {_some(bases['unconfirmed'], 'question')}. {who}"
+        )
     if people := [lease.holder for lease in leases.out.values() if not lease.batch]:
         held = f"{_some(len(people), 'open task')}, held by {_listed(people) if named else 'colleagues'}"
         return Waiting("colleagues", f"Waiting for {held}. A task that takes too long goes to whoever is free.")
@@ -71,9 +73,10 @@ def waiting_for(state: HelperState, named: bool) -> Waiting | None:
             " or the owner can close the channel, or cancel the workbook, to take them back.",
         )
     if bases:
+        splits = _some(bases["split"] or bases.total(), "question")
         return Waiting(
             "splits",
-            f"Waiting for a deciding vote on {_some(bases.total(), 'question')} on which people disagree."
+            f"Waiting for a deciding vote on {splits} on which people disagree."
             " The owner can rule on them under Review, or invite another annotator.",
         )
     return None

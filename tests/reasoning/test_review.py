@@ -137,3 +137,15 @@ def test_learning_reliability_does_not_drift_towards_one_reply():
 def test_a_cap_below_the_minimum_is_refused():
     with pytest.raises(ValidationError, match="max_votes"):
         ReviewPolicy(min_votes=3, max_votes=2)
+
+
+def test_a_crowd_that_often_splits_needs_a_lead_of_two():
+    review, decisions = Review(ReviewPolicy(), measures_errors=True), []
+    for row in range(10):
+        question = Q._replace(triple=row)
+        for voter, reply in enumerate((YES, NO, YES)):
+            review.cast(question, f"w{row}.{voter}", reply, "crowd")
+        decisions.append(review.decision(question))
+    assert (decisions[0], decisions[-1], review.disputed()) == (YES, None, [])
+    review.cast(question, "fourth", YES, "crowd")
+    assert review.decision(question) == YES

@@ -19,7 +19,7 @@ TYPICAL_LOG_ODDS = -2.2
 """The prior's centre: a vote is wrong one time in ten."""
 LEVEL_SPREAD = 1.0
 """The prior's standard deviation for the mean of the two log odds: from one vote in 65 to nearly one in two."""
-ASYMMETRY_SPREAD = 1.0
+ASYMMETRY_SPREAD = 1.5
 """The same for their difference. DBpedia's crowd, which passes wrong triples far more than the reverse, has 1.6."""
 MOST_STEPS = 200
 TOLERANCE = 1e-5
