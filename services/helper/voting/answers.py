@@ -15,7 +15,8 @@ class Voting:
     def __init__(self, created: AuditCreated) -> None:
         plan = created.controls.plan
         self.inference = Inference(plan)
-        self.review = Review(created.review)
+        self._measures_errors = plan.method > 1 and created.review.min_votes > 1
+        self.review = Review(created.review, self._measures_errors)
         self.meter = CostMeter(plan.costs)
         self.standing: dict[tuple[int, str], Answer] = {}
         """The answers that have not been withdrawn, by task and annotator."""
@@ -45,7 +46,7 @@ class Voting:
             self.gold[about] = answer
             self._mark_tests_again(about)
         else:
-            self._tallying = self.sets_aside and self.review.policy.min_votes > 1
+            self._tallying = self._measures_errors
             if answer.gold and about in self.gold:
                 self._tests.setdefault(about, []).append(answer)
                 self.tested.add((answer.annotator, about))
