@@ -4,6 +4,7 @@ import asyncio
 import shutil
 from contextlib import AsyncExitStack
 
+import asyncpg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
@@ -12,7 +13,7 @@ from sqlalchemy import bindparam, exc, func, inspect, select, text
 from deploy.processes import HOST, free_port
 from kgaudit import migrations
 from kgaudit.common.db import database as databases
-from kgaudit.common.db import libpq
+from kgaudit.common.db import engines, libpq
 from kgaudit.common.db.database import Database, Prepared, metadata
 from kgaudit.common.settings import Settings
 from kgaudit.common.tokens import Caller, first_admin_token, mint, tokens
@@ -111,6 +112,13 @@ async def test_a_session_is_all_or_nothing_and_a_wrong_statement_is_no_outage(da
             session.write(INSERT, event(0))
             session.write(events.insert(), event(0))
     assert await count(database) == 0
+
+
+def test_a_server_that_hangs_up_between_statements_is_an_outage_also_through_sqlalchemy():
+    hung_up = asyncpg.InternalClientError("cannot switch to state 12")
+    for error in (hung_up, exc.InternalError("SELECT 1", None, hung_up)):
+        with pytest.raises(Unavailable), engines.outages():
+            raise error
 
 
 async def test_a_fault_in_the_body_of_a_session_is_not_taken_for_an_outage(database):

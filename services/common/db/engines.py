@@ -29,6 +29,8 @@ _POSTGRESQL_SETTINGS = {
 }
 _OUTAGES = ("08", "25", "28", "3D", "40", "53", "55", "57", "58")
 """Classes of SQLSTATE: connection, standby, login, no such database, deadlock, resources, locks, shutdown and disk."""
+_CUT_OFF = (OSError, asyncpg.InterfaceError, asyncpg.InternalClientError)
+"""The last is what asyncpg raises when the server has hung up between two statements."""
 _MISCONFIGURED = ("28", "3D")
 _NUL_IN_TEXT, _DISK_FULL = "22021", "53100"
 
@@ -89,7 +91,7 @@ def outages() -> Iterator[None]:
     """Tell a database that is away, which is worth a retry, from a statement that is wrong."""
     try:
         yield
-    except (OSError, exc.SQLAlchemyError, sqlite3.Error, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+    except (*_CUT_OFF, exc.SQLAlchemyError, sqlite3.Error, asyncpg.PostgresError) as error:
         cause = _drivers_own(error)
         state = getattr(cause, "sqlstate", None) or ""
         if state == _NUL_IN_TEXT:
@@ -99,8 +101,6 @@ def outages() -> Iterator[None]:
         if state.startswith(_OUTAGES) or (not state and _is_outage(cause)):
             raise Outage(cause) from error
         raise
-    except asyncpg.InternalClientError as error:  # the server hung up between two statements
-        raise Outage(error) from error
 
 
 def _is_out_of_space(cause: BaseException) -> bool:
@@ -110,7 +110,7 @@ def _is_out_of_space(cause: BaseException) -> bool:
 
 
 def _is_outage(cause: BaseException) -> bool:
-    return isinstance(cause, OSError | asyncpg.InterfaceError | sqlite3.OperationalError)
+    return isinstance(cause, (*_CUT_OFF, sqlite3.OperationalError))
 
 
 def _drivers_own(error: BaseException) -> BaseException:
