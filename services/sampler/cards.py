@@ -9,7 +9,7 @@ import numpy as np
 
 from ..domain.cards import MentionCard, Passage, Span, TripleCard
 from ..domain.inference_graphs import NONE
-from .evidence import claim_terms, rank
+from .evidence import claim_terms, rank, sentences
 from .passages import Sought, Source
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Cards:
     def triple(self, triple: int) -> TripleCard:
         graph = self._graph
         subject, predicate, object_ = self._claim(triple)
-        description, statements = graph.words.description[triple], graph.statements(triple)
+        description, statements = graph.words.description[triple], self._statements(triple)
         names = f"{subject} {object_}"
         claim = claim_terms(names, f"{predicate} {description}")
         shown: list[Passage] = []
@@ -77,6 +77,13 @@ class Cards:
         graph = self._graph
         subject, object_ = graph.entity_label(graph.subject[triple]), graph.entity_label(graph.object[triple])
         return subject, graph.claimed_predicate(triple), object_
+
+    def _statements(self, triple: int) -> list[str]:
+        """GraphRAG rewrites the descriptions from several chunks as one paragraph, whose sentences stand for them."""
+        statements = self._graph.statements(triple)
+        if len(statements) == 1 and len(self._graph.sources(triple)) > 1:
+            return [statements[0][start:end] for start, end, _ in sentences(statements[0])]
+        return statements
 
     def _triples_of(self, mention: int) -> tuple[str, ...]:
         """Those that name the mention, or else those of its source that name its entity."""

@@ -72,6 +72,11 @@ def test_each_statement_is_shown_and_gets_its_own_evidence(load):
     assert claim_text(card).endswith("6. Ann poisoned Bob.")
 
 
+def test_a_summary_of_several_chunks_is_shown_as_its_sentences(load):
+    (card,) = load(graphrag("Ann met Bob. She sued him.", "Ann met Bob.", "Ann sued Bob.")).cards
+    assert card.statements == ("Ann met Bob.", "She sued him.")
+
+
 def test_a_quote_comes_first_only_if_it_is_in_the_source(load):
     (card,) = load(graphrag("Ann sued Bob", "Ann sued Bob.", f"{FILLER}She took\nhim to Lee’s court.")).cards
     assert evidence(with_quote(card, '"she took him to Lee\'s court."'))[0].startswith("She took\nhim")
