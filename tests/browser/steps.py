@@ -6,6 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 FIREFOX = os.environ.get("BROWSER_ENGINE") == "firefox"
+chromium_only = pytest.mark.skipif(FIREFOX, reason="Firefox cannot be told to do this.")
 READY = ".stage[aria-busy=false]"
 SETTLED = """async () => {
     for (let n = 0; n < 50 && document.querySelector(".stage[aria-busy=true]"); n++)
@@ -44,7 +45,7 @@ async def choose_files(page, files):
 async def drop(page, path):
     """As from a file manager, which Playwright has no call for."""
     if FIREFOX:
-        pytest.skip("Only Chromium can be told to drop a file.")
+        pytest.skip("Firefox cannot be told to drop a file.")
     zone = await page.locator(".dropzone").bounding_box()
     drag = {
         "x": zone["x"] + 20,

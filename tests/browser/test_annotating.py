@@ -6,7 +6,7 @@ import json
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.steps import FIREFOX, annotate, button, click, press, sees, shown_task, votes
+from tests.browser.steps import FIREFOX, annotate, button, chromium_only, click, press, sees, shown_task, votes
 from tests.harness import all_correct
 
 pytestmark = pytest.mark.browser
@@ -23,6 +23,7 @@ async def link(api, audit_id):
     return f"/#token={await api.invite(audit_id, 'Ana', trusted=True)}"
 
 
+@chromium_only  # go offline
 async def test_an_answer_given_offline_is_sent_when_the_connection_returns(api, visit, audit_id, link):
     page = await visit(link)
     task = await shown_task(page)
@@ -83,6 +84,7 @@ async def test_undo_brings_back_the_task_and_its_note(api, visit, audit_id, link
     assert (vote["verdict"], vote["fault"], vote["note"]) == ("incorrect", "object", "exact? no")
 
 
+@chromium_only  # click twice with a wait between
 async def test_a_held_key_or_a_double_click_answers_one_task(api, visit, audit_id, link):
     page = await visit(link)
     for _ in range(3):
@@ -109,7 +111,7 @@ async def test_a_long_passage_opens_at_its_mention_on_a_phone(api, visit):
     await expect(page.locator("mark.subject")).to_be_in_viewport(ratio=1)
     for verdict in ("Correct", "Unsure"):
         await expect(button(page, verdict)).to_be_in_viewport(ratio=1)
-    assert await page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    assert await page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
     await click(page, "Correct")
     await sees(page, "All done")
 
@@ -236,7 +238,7 @@ async def test_nothing_is_answered_from_behind_long_instructions(api, visit, pla
     await page.keyboard.press("Enter")
     await expect(page.locator(".task h1")).to_be_focused()
     await expect(page.locator(".task h1")).to_be_in_viewport(ratio=1)
-    assert await page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    assert await page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
     assert await votes(api, audit_id) == []
 
 

@@ -5,7 +5,7 @@ import os
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.steps import button, choose_files, click, confirm, drop, figure, sees
+from tests.browser.steps import button, choose_files, chromium_only, click, confirm, drop, figure, sees
 from tests.harness import all_correct, plain_graph
 
 pytestmark = pytest.mark.browser
@@ -76,6 +76,7 @@ async def test_repeated_ids_are_ignored_and_numbered_columns_keep_their_header(v
     await expect(figure(page, "Triples")).to_have_text("2")
 
 
+@chromium_only  # choose a folder
 @pytest.mark.parametrize("how", ["dropped", "chosen"])
 async def test_of_a_graphrag_project_only_the_output_is_sent(visit, tmp_path, how):
     (tmp_path / "output").mkdir()

@@ -5,7 +5,19 @@ import json
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.steps import annotate, button, click, confirm, downloaded, figure, press, sees, shown_task, votes
+from tests.browser.steps import (
+    annotate,
+    button,
+    chromium_only,
+    click,
+    confirm,
+    downloaded,
+    figure,
+    press,
+    sees,
+    shown_task,
+    votes,
+)
 from tests.harness import Oracle, all_correct
 
 pytestmark = pytest.mark.browser
@@ -18,6 +30,7 @@ async def invite(page, name, access):
     return await page.get_by_label(f"Link for {name}").input_value()
 
 
+@chromium_only  # grant the clipboard
 async def test_an_invited_annotator_is_paused_retracted_and_revoked(api, visit, plain_id):
     audit_id = await api.audit(plain_id)
     owner = await visit(f"audit={audit_id}&view=people", permissions=["clipboard-read", "clipboard-write"])
@@ -50,6 +63,7 @@ async def test_an_invited_annotator_is_paused_retracted_and_revoked(api, visit, 
     assert await votes(api, audit_id) == []
 
 
+@chromium_only  # go offline
 async def test_a_viewer_follows_a_gate_through_a_dropped_connection(api, visit, plain_id):
     audit_id = await api.audit(plain_id, threshold=0.5)
     viewer = await visit(await invite(await visit(f"audit={audit_id}&view=people"), "Wall", "Viewer"))
