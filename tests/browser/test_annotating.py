@@ -51,6 +51,7 @@ async def test_an_unsent_answer_outlives_its_tab(api, visit, audit_id, link):
     assert [vote["verdict"] for vote in await votes(api, audit_id)] == ["unsure"]
 
 
+@chromium_only  # read a request's body
 async def test_an_answer_whose_receipt_is_lost_counts_once(api, visit, audit_id, link):
     async def lose_the_reply(route):
         await route.fetch()

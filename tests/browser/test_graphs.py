@@ -122,6 +122,7 @@ async def test_the_form_speaks_in_its_own_words_and_refuses_a_share_as_a_pass_ma
     await expect(forecast).to_contain_text("needs “Pay for an hour” or “Pay for an answer”")
 
 
+@chromium_only  # read a request's body
 async def test_a_lost_reply_to_start_audit_makes_one_audit(api, visit, plain_id):
     async def lose_the_reply(route):
         await route.fetch()
