@@ -15,13 +15,13 @@ PASSAGE = "word " * 6_500
 CAP_MIB = 600
 """An import of a few rows peaks near 250 MiB, and each of these files took over 900."""
 SCRIPT = f"""
-import json, os, resource, sys, threading, time
+import json, os, re, sys, threading, time
 from pathlib import Path
 from kgaudit.domain.errors import TooLarge
 from kgaudit.sampler.importing.pipeline import import_graph
 
 def over():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > {CAP_MIB} << (20 if sys.platform == "darwin" else 10)
+    return int(re.search("VmHWM:(.*)kB", Path("/proc/self/status").read_text("ascii"))[1]) > {CAP_MIB} << 10
 
 def watch():
     while not over():
@@ -49,8 +49,8 @@ def workbook(rows):
     return zipped(members)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere a process inherits its parent's peak memory.")
 def test_under_a_cap(tmp_path):
-    pytest.importorskip("resource")
     cell = '<row r="{1}"><c r="{0}{1}" t="s"><v>0</v></c></row>'.format
     filled = '<table:table-cell office:value-type="float" office:value="1" table:number-columns-repeated="90"/>'
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
