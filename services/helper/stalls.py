@@ -58,6 +58,9 @@ def waiting_for(state: HelperState, named: bool) -> Waiting | None:
         for vote in votes
         if not (leases.on(vote.question) or state.inference.settles(vote.question))
     )
+    review = state.review
+    capped = (question for question in review.disputed() if review.decision(question) is not None)
+    bases.update(basis for basis in map(review.basis, capped) if basis == "split")
     who = "The owner can invite another annotator or answer them; a trusted answer settles a question at once."
     if bases["unconfirmed"]:
         return Waiting(

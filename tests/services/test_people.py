@@ -6,7 +6,9 @@ from contextlib import suppress
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
+from kgaudit.cli.screens.display import follow
 from kgaudit.collector.reporting.export import Export
+from kgaudit.collector.schemas import EstimateView
 from kgaudit.verification import agree, recompute
 from tests.harness import all_correct
 from tests.services.test_team import CORRECT, INCORRECT
@@ -128,7 +130,7 @@ async def test_what_a_withdrawn_rule_inferred_is_asked(api, twins_id):
     assert await verifies(api, audit)
 
 
-async def test_a_lone_crowd_annotator_moves_the_estimate_and_is_told_what_is_missing(api, plain_id):
+async def test_a_lone_crowd_annotator_moves_the_estimate_and_is_told_what_is_missing(api, plain_id, capsys):
     audit = await api.audit(plain_id, margin=0.1)
     token = await api.invite(audit, "lone")
     while True:
@@ -139,7 +141,9 @@ async def test_a_lone_crowd_annotator_moves_the_estimate_and_is_told_what_is_mis
             break
     found = await api.estimate(audit)
     assert (found["status"], found["triples"]["draws"] > 10) == ("running", True)
-    assert "invite another annotator" in reply["waiting"]["message"]
+    follow([EstimateView.model_validate(found)])
+    for said in (reply["waiting"]["message"], capsys.readouterr().out):
+        assert "invite another annotator" in said
     assert await verifies(api, audit)
     await api.work(audit, all_correct, "owner")
     assert (await api.estimate(audit))["waiting"] is None

@@ -10,6 +10,7 @@ from benchmarks.crowd import Case, crowd_of, noisy_voter
 from benchmarks.populations import Recipe
 from kgaudit.collector.estimation.latent_class import label_errors
 from kgaudit.domain.inference_graphs import Verdict
+from kgaudit.domain.review import ReviewPolicy
 from kgaudit.domain.tallies import Pattern
 from kgaudit.simulator.loop import LEASE_SECONDS, LocalAudit, Person
 from tests.statistics.audits import plan_for
@@ -87,6 +88,13 @@ def test_two_people_who_differ_once_finish(population):
     audit = LocalAudit(graph, plan_for(graph))
     found = audit.run_team([Person("a", gold.answer, False), Person("b", contrary_once, False)])["triples"]
     assert (found.stopped_by, audit.collector.effort.conflicts) == ("margin", 1)
+
+
+def test_splits_that_a_cap_of_two_votes_leaves_open_are_named_as_the_wait(population):
+    graph, gold = population(RECIPE)
+    audit = LocalAudit(graph, plan_for(graph, margin=0.1), review=ReviewPolicy(max_votes=2))
+    audit.run_team([Person("a", gold.answer, False), Person("b", lambda _: Verdict.CORRECT, False)])
+    assert audit.collector.view().waiting.reason == "splits"
 
 
 def test_open_splits_that_all_fall_one_way_are_covered_and_wait_for_the_owner(population):

@@ -50,7 +50,7 @@ class Series:
             self._uncorrected = self.estimator.reading()
             self.reading = self._crowd.correct(self._uncorrected)
             self.gate.extend(draw, outcome)
-        crowd = self._crowd
+        crowd, self.needs_votes = self._crowd, False
         if crowd.unconfirmed:
             self.needs_votes = draw.last or self.interval.reached(self._uncorrected, self.count)
             return
