@@ -1,0 +1,22 @@
+"""A task opens on its evidence, with the rest one key away."""
+
+from playwright.async_api import expect
+
+from tests.browser.steps import press, sees, shown_task
+
+FILLER = "The rain went on over the grey roofs of town. " * 12
+TEXT = f"🙂 Prologue. {FILLER}Ann sued Bob. {FILLER}The very end."
+
+
+async def test_the_rest_is_shown_before_a_claim_can_be_rejected(api, visit):
+    graph = await api.upload({"triples.tsv": f"subject\tpredicate\tobject\ttext\nAnn\tsued\tBob\t{TEXT}\n"})
+    audit = await api.audit(graph["id"])
+    page = await visit(f"/#token={await api.invite(audit, 'Ana', trusted=True)}")
+    await shown_task(page)
+    await expect(page.locator(".sentences li").first).to_have_text("Ann sued Bob.")
+    await expect(page.get_by_text("The very end.")).to_have_count(0)
+    await press(page, "x")
+    await sees(page, "The very end.")
+    assert (await api.call("GET", f"/v1/estimates/{audit}"))["answers"] == 0
+    await press(page, "x")
+    assert await shown_task(page) is None
