@@ -10,6 +10,7 @@ from itertools import count
 from ...domain.draws import Draw
 from ...domain.inference_graphs import Outcome
 from ...domain.plans import Plan
+from .stopping.intervals import possible_mean
 from .stopping.series import Series
 from .triples import TripleEstimator
 
@@ -17,10 +18,12 @@ FIRST_ACCURACY = 0.9
 """The first batch is what random sampling needs at this accuracy. Few graphs are better, so little of it is wasted."""
 SHORT_AUDIT = 1 / 3
 """The part of that for a gate or a re-audit, which often need no more than a third of the answers."""
-HEADROOM = 1.6
-"""Standard errors of the forecast that a later batch adds, so that it is the last about 19 times in 20."""
+HEADROOM = 1.4
+"""Standard errors of the forecast that a later batch adds, so that it is the last about nine times in ten."""
 SPARE = 0.03
 """It also adds this part of the whole, since new draws are not worth quite what the design expects. From simulation."""
+TRUST = 0.75
+"""The default design learns, so its next draws vary more as it expects than as its first ones did. From simulation."""
 FIRST_VISITS = 0.7
 """The first batch for linking, in visits to entities, as a part of that for triples: what easy graphs need."""
 SETTLED = 0.8
@@ -41,7 +44,7 @@ def batch_end(
     for number in done:
         fresh.extend(draws[number], outcomes[number])
     reach = max(outcomes, default=-1) + 1
-    worth, needed = _need(fresh, short, draws, done, reach)
+    worth, needed = _need(plan, fresh, short, draws, done, reach)
     typical = next((draws[number] for number in sorted(draws, reverse=True) if worth(draws[number])), None)
     if typical is None or plan.spec.design == "kgeval":
         return len(draws)
@@ -80,7 +83,7 @@ def through_batch(
 
 
 def _need(
-    series: Series, short: bool, draws: Mapping[int, Draw], done: list[int], reach: int
+    plan: Plan, series: Series, short: bool, draws: Mapping[int, Draw], done: list[int], reach: int
 ) -> tuple[Callable[[Draw], float], float]:
     """What a draw is worth, and how much of that the open draws of the batch should add up to."""
     first = FIRST_ACCURACY * (1 - FIRST_ACCURACY) * (series.interval.z / series.interval.margin) ** 2
@@ -92,8 +95,9 @@ def _need(
     answered = sum(_questions(draws[number]) for number in done)
     if answered < first / 3 or series.reading.mean is None:
         return _questions, max(first - answered, first / 3)
+    learns = plan.spec.design == "auto" and plan.spec.threshold is None and not plan.spec.anytime
     evidence = sum(draws[number].weight for number in done)
-    return _weight, _with_headroom(series, evidence, (series.shortfall() - 1) * evidence)
+    return _weight, _weight_needed(series, evidence, TRUST if learns else 0.0)
 
 
 def _draws_needed(series: Series, first: float, done: int, reach: int, growth: float) -> float:
@@ -119,11 +123,27 @@ def _usable(series: Series, draws: Mapping[int, Draw], outcomes: Mapping[int, Ou
     return done
 
 
-def _with_headroom(series: Series, have: float, to_go: float) -> float:
-    """The variance so far has a relative standard error of about √(surprise/variance), and so has that to come."""
-    reading = series.reading
-    error = math.sqrt(reading.surprise / reading.variance) if reading.variance else 1.0
-    return to_go + HEADROOM * min(error, 1.0) * math.sqrt(to_go * (have + to_go)) + SPARE * (have + to_go)
+def _weight_needed(series: Series, have: float, trust: float) -> float:
+    """The further weight that reaches the margin, with headroom. `trust` is that in the design's own expectation."""
+    reading, factor, target = series.reading, series.shortfall(), (series.interval.margin / series.interval.z) ** 2
+    accuracy = possible_mean(reading)
+    # Variances are for one unit of weight. The design expects that of one simple random label.
+    seen, expected = reading.variance * have, accuracy * (1 - accuracy) / max(0.05, 1 - reading.unsure)
+    if not (seen and expected):
+        return (factor - 1 + SPARE) * have
+    coming = trust * expected + (1 - trust) * seen
+    # With `coming` equal to `seen`, the root is the interval's own forecast: factor × have.
+    constant = (target * factor * have - seen) * factor * have + (seen - coming) * have
+    total = (coming + math.sqrt(max(0.0, coming**2 + 4 * target * constant))) / (2 * target)
+    to_go = max(0.0, total - have)
+    seen_error = min(1.0, math.sqrt(reading.surprise / reading.variance))
+    expected_error = min(1.0, abs(1 - 2 * accuracy) * math.sqrt(reading.variance) / expected)
+    coming_error = trust * expected_error + (1 - trust) * seen_error
+    return _with_headroom(have, to_go, math.hypot(coming_error * to_go, seen_error * math.sqrt(have * to_go)))
+
+
+def _with_headroom(have: float, to_go: float, error: float) -> float:
+    return to_go + HEADROOM * error + SPARE * (have + to_go)
 
 
 def _questions(draw: Draw) -> int:
