@@ -15,7 +15,7 @@ from ..columns import Strings, flush, open_array, save_array, save_manifest
 from ..graph import Groups, Rows
 from ..rules.instances import Grounding
 from .hashing import Hashes, mix, string_hashes
-from .numbering import find_mentions, number_entities, number_kept, number_sources, unlink_strays
+from .numbering import Columns, find_mentions, number_entities, number_kept, number_sources, unlink_strays
 from .screening import Screened
 from .workspace import Progress, Workspace
 
@@ -50,13 +50,16 @@ class Encoder:
         return grounding
 
     def _write_codes(self) -> None:
-        found = self.work.together(number_entities, number_sources, find_mentions)
-        columns = {name: codes for part in found for name, codes in part.items()}
-        for role in ("subject", "object"):
-            name = f"{role}_mention"
-            unlink_strays(self.work, name, columns[name], columns[role], columns["mention_entity"])
-        for name, codes in columns.items():
-            self._save(name, codes)
+        """One step at a time, because each holds a hash table of all its names."""
+        for step in (number_entities, number_sources, self._linked_mentions):
+            for name, codes in step(self.work).items():
+                self._save(name, codes)
+
+    def _linked_mentions(self, work: Workspace) -> Columns:
+        columns = find_mentions(work)
+        for name, mentions in columns.items():
+            unlink_strays(work, name, mentions, self._load(name.removesuffix("_mention")), self._load("mention_entity"))
+        return columns
 
     def _index(self) -> None:
         flush(self.folder / "words")
