@@ -7,14 +7,16 @@ if TYPE_CHECKING:
     from .client import Client
     from .domain.errors import UserError
     from .domain.inference_graphs import Verdict
+    from .domain.judging import Opinion
     from .python_api import audit
     from .sampler.importing.options import ImportOptions
 
-__all__ = ["Client", "ImportOptions", "UserError", "Verdict", "audit"]
+__all__ = ["Client", "ImportOptions", "Opinion", "UserError", "Verdict", "audit"]
 
 _HOMES = {
     "Client": ".client",
     "ImportOptions": ".sampler.importing.options",
+    "Opinion": ".domain.judging",
     "UserError": ".domain.errors",
     "Verdict": ".domain.inference_graphs",
     "audit": ".python_api",

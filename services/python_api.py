@@ -1,8 +1,10 @@
 """`kgaudit.audit`: a whole audit inside one's own program, answered by one's own function."""
 
 import json
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +15,14 @@ from .collector.reporting.schemas import LabelRow, Report
 from .common.settings import Settings
 from .domain.cards import MentionCard, TripleCard
 from .domain.errors import UserError
-from .domain.estimates import Estimate
+from .domain.estimates import Decision, Estimate
 from .domain.inference_graphs import Verdict
+from .domain.judging import Acceptance
 from .domain.scratch import scratch_folder
 from .helper.schemas import TripleTask
 from .sampler.importing.options import ImportOptions
-from .server.embedded import embedded
+from .sampler.judging.judges import JudgeFunction
+from .server.embedded import Embedded, embedded
 
 Labeller = Callable[[TripleCard], bool | str | None]
 """True, False, or None for unsure."""
@@ -26,6 +30,7 @@ Linker = Callable[[MentionCard, Sequence[MentionCard]], MentionCard | Verdict | 
 """The candidate that is the same thing, None for a new entity, or Verdict.UNSURE."""
 
 _VERDICTS: dict[object, Verdict] = {True: Verdict.CORRECT, False: Verdict.INCORRECT, None: Verdict.UNSURE}
+_PROBABILITIES = {Verdict.CORRECT: 1.0, Verdict.INCORRECT: 0.0, Verdict.UNSURE: None}
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,10 @@ class Result:
     report: Report = field(repr=False)
     labels: list[LabelRow] = field(repr=False)
     html: str = field(repr=False)
+    opinion: Acceptance | None = None
+    """The share of triples that a model accepts, if no person was asked. `triples` is then None."""
+    decision: Decision | None = None
+    """Against a threshold. If there is an `opinion`, it is the model's."""
 
 
 def audit(
@@ -43,6 +52,9 @@ def audit(
     label: Labeller | None = None,
     link: Linker | None = None,
     *,
+    judge: str | dict[str, Any] | JudgeFunction | None = None,
+    unattended: bool = False,
+    label_is_model: bool = False,
     rules: Path | str | None = None,
     options: ImportOptions | None = None,
     data: Path | str | None = None,
@@ -54,10 +66,20 @@ def audit(
     `label` measures triple accuracy and `link` linking accuracy. `settings` are those of `POST /v1/audits`.
     With `data`, answers are kept in that folder: a second call carries on an audit that has work left, unless
     `fresh`, and `baseline` can name an earlier one.
+
+    `judge` predicts what `label` will say, so that less is asked. It is a model's name, or a function, plain or
+    async, that gives a probability. To cap it, pass `{"model": that, "max_calls": …, "max_tokens": …}`.
+    If `unattended`, or if `label_is_model`, the result is a model's `opinion` and has no accuracy.
     """
-    if not (label or link):
-        raise UserError("Give a `label` function, a `link` function, or both.")
-    settings.setdefault("measure", "both" if label and link else "triples" if label else "linking")
+    if label_is_model:
+        if not label or link or judge:
+            raise UserError("`label_is_model` takes a `label` function, and neither `link` nor `judge`.")
+        judge, label, unattended = _as_judge(label), None, True
+    if unattended and (label or link or not judge):
+        raise UserError("An unattended audit takes a `judge`, and neither `label` nor `link`.")
+    if not (label or link or unattended):
+        raise UserError("Give a `label` function, a `link` function, or both; or a `judge` with `unattended=True`.")
+    settings.setdefault("measure", "both" if label and link else "linking" if link else "triples")
     with scratch_folder() as scratch:
         paths, options = [_as_file(graph, scratch)], options or ImportOptions()
         if rules:
@@ -67,13 +89,46 @@ def audit(
         with embedded(own) as server:
             client = server.client
             graph_id = server.graph(paths, options).id
+            if judge:
+                settings |= {"judge": _judge_settings(server, judge), "unattended": unattended}
             started, new = server.audit(graph_id, settings, fresh)
             if started.status == "finished" and not new:  # its answers may be another function's
                 started, _ = server.audit(graph_id, settings, fresh=True)
-            _answer_all(client, started.id, label, link)
-            report, html = client.report(started.id), client.download(started.id, "report.html").decode()
-            found = report.result
-            return Result(report.summary, found.triples, found.linking, report, client.labels(started.id), html)
+            if unattended:
+                deque(client.watch(started.id), maxlen=0)
+            else:
+                _answer_all(client, started.id, label, link)
+            return _result(client, started.id)
+
+
+def _result(client: Client, audit_id: str) -> Result:
+    report, html = client.report(audit_id), client.download(audit_id, "report.html").decode()
+    found, opinion = report.result, None
+    decision = found.decision
+    if found.unattended and found.judge:
+        if not found.judge.enough or found.judge.state == "unreachable":
+            raise UserError(report.summary)
+        opinion, decision = found.judge.accepts, found.judge.decision
+    return Result(
+        report.summary, found.triples, found.linking, report, client.labels(audit_id), html, opinion, decision
+    )
+
+
+def _judge_settings(server: Embedded, judge: str | dict[str, Any] | JudgeFunction) -> dict[str, Any]:
+    settings = judge if isinstance(judge, dict) else {"model": judge}
+    if not callable(function := settings.get("model")):
+        return settings
+    name = f"{getattr(function, '__name__', type(function).__name__)}()"
+    server.add_judge(name, function)
+    return settings | {"model": name}
+
+
+def _as_judge(label: Labeller) -> JudgeFunction:
+    @wraps(label)
+    def judge(card: TripleCard) -> float | None:
+        return _PROBABILITIES[_verdict(label(card))]
+
+    return judge
 
 
 def _answer_all(client: Client, audit_id: str, label: Labeller | None, link: Linker | None) -> None:

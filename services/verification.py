@@ -8,6 +8,7 @@ from .collector.reporting.export import Export
 from .domain.draws import Draw
 from .domain.errors import UserError
 from .domain.estimates import Estimate
+from .domain.judging import acceptance
 from .domain.messages import Answer, QuestionsSetAside, RuleWithdrawn
 from .domain.plans import Measure
 from .helper.voting.answers import Voting
@@ -36,6 +37,14 @@ def recompute(export: Export) -> dict[Measure, Estimate]:
         return {measure: estimation.estimate(measure, spent) for measure in plan.measures}
     except LookupError:
         raise UserError("The export's log names a draw, triple or answer that it does not hold.") from None
+
+
+def opinion_follows(export: Export) -> bool:
+    """Whether an unattended audit's opinion is that of its exported verdicts."""
+    plan = export.controls.plan
+    found = acceptance(export.verdicts.values(), plan.population.triples, plan.spec.confidence)
+    claimed = export.judge and export.judge.accepts
+    return _close(asdict(claimed), asdict(found)) if claimed and found else claimed == found
 
 
 def agree(claimed: Estimate | None, found: Estimate) -> bool:

@@ -5,20 +5,24 @@ import time
 import webbrowser
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..domain.errors import UserError
 from .audit_options import AuditFlags
 from .downloads import REPORTS, format_named, save
 from .flags import spread
 from .import_options import GraphPath, ImportFlags
+from .remote import show_judge_forecast
 from .serve import Data, Host, load_settings
 from .terminal import UNFINISHED, progress_bar, user_errors
 
 if TYPE_CHECKING:
     from ..client import Download
+    from ..collector.schemas import EstimateView
     from ..sampler.schemas import AuditView
     from ..server.embedded import Embedded
 
@@ -31,6 +35,9 @@ _WAYS_ON: dict[str | None, str] = {
     "margin": "A smaller --margin would carry it on. ",
     "budget": "A larger budget would carry it on. ",
 }
+_WAITING = (
+    "Waiting for a person to answer there. With no one at hand, --judge MODEL --unattended gives a model's opinion."
+)
 
 Browser = Annotated[bool, typer.Option(help="Open the console in a browser.")]
 UsualPort = Annotated[int | None, typer.Option(min=0, max=65535, show_default="8000, or any free one")]
@@ -53,6 +60,7 @@ def audit(
     """Audit a graph. Run it again to resume; after an edit, the earlier answers are reused.
 
     Exits with 0 when done, 3 if a gate fails, 4 if it is undecided, and 5 if the audit is left unfinished.
+    Unattended, the codes follow the judge's opinion: 5 if it judged too little, and 1 if it is not working.
     """
     from .inspect import print_report
     from .screens.display import describe, exit_code, follow, print_findings
@@ -61,6 +69,8 @@ def audit(
     with user_errors():
         settings, options = wishes.settings(), flags.options()
         report_kind = report and format_named(report, REPORTS)
+        if terminal and wishes.unattended:
+            raise UserError("--unattended asks no one, so it cannot go with --terminal.")
     with user_errors(), serving(data, host, port) as server:
         client = server.client
         with progress_bar() as progress:
@@ -68,7 +78,11 @@ def audit(
         earlier = next(server.answered_audits(path), None)
         wanted = settings.get("baseline", None if fresh else "last") == "last"
         heir = wanted and earlier and earlier.graph_id != graph.id and server.can_build_on(earlier)
-        started, new = server.audit(graph.id, settings, fresh, earlier.id if earlier and heir else None)
+        baseline, forecast = (
+            earlier.id if earlier and heir else None,
+            partial(show_judge_forecast, client, graph.id, settings),
+        )
+        started, new = server.audit(graph.id, settings, fresh, baseline, before_new=forecast)
         if new and graph.report:
             print_report(graph.report)
         if new and earlier and not fresh:
@@ -78,10 +92,13 @@ def audit(
         typer.echo(f"\n{verb} audit {started.id}. Answers are kept in {server.data}.")
         typer.echo(describe(started, "baseline" in settings))
         with suppress(KeyboardInterrupt):
-            if live and terminal:
+            if live and wishes.unattended:
+                follow(client.watch(started.id))
+            elif live and terminal:
                 ask_all(client, started.id, started.instructions)
             elif live:
-                show_console(server, f"audit={started.id}&view=annotate", browser, "Annotate at")
+                if not show_console(server, f"audit={started.id}&view=annotate", browser, "Annotate at"):
+                    typer.echo(_WAITING)
                 follow(client.watch(started.id))
         findings = client.report(started.id)
         print_findings(findings)
@@ -89,13 +106,26 @@ def audit(
         if report and report_kind:
             save(client.download(started.id, report_kind), report)
         code = exit_code(findings.result)
-        if code == UNFINISHED:
+        if findings.result.stopped_by == "unattended":
+            typer.echo(_after_opinion(findings.result))
+        elif code == UNFINISHED:
             typer.echo("Run the same command to carry on.")
         elif not live:
             typer.echo(f"{_WAYS_ON.get(findings.result.stopped_by, '')}Pass --fresh to start again.")
         elif not terminal:
             _linger()
     raise typer.Exit(code)
+
+
+def _after_opinion(result: "EstimateView") -> str:
+    assert result.judge
+    if result.judge.state == "unreachable":
+        return "Run the same command once the judge works. Its verdicts so far are kept."
+    if result.judge.state == "capped":
+        return "Run it again with a higher cap to carry on."
+    if not result.judge.enough:
+        return "Try another model, or pass --fresh to ask this one again."
+    return "To have people check it, run the same command without --unattended."
 
 
 def _earlier_answers(server: "Embedded", started: "AuditView", earlier: "AuditView") -> str:

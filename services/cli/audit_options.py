@@ -13,6 +13,9 @@ _BUDGET = {"max_answers": "answers", "max_seconds": "seconds", "max_money": "mon
 _PRICES = ("hourly_rate", "price_per_answer")
 _COSTS = "Seconds for subject, triple, word, new_entity, known_entity or same_source. Repeatable."
 _QUESTION = "What makes a triple correct: supported (by its source) or true."
+_JUDGE = "A model that reads first, so that people check less. Text goes to OPENAI_BASE_URL, or else to OpenAI."
+_UNATTENDED = "Ask no one, and end with the judge's opinion. People can take the audit up later."
+_CAPS = {"max_judge_calls": "max_calls", "max_judge_tokens": "max_tokens"}
 _CONSTANTS = "cluster_size, strata, patience, fewest_strata, seed_set or inferable. Repeatable."
 
 
@@ -22,6 +25,10 @@ def audit_flag(text: str, *names: str, default: str | bool = False, metavar: str
 
 def _spending(text: str, default: str | bool = False, metavar: str | None = None) -> Any:
     return typer.Option(help=text, show_default=default, metavar=metavar, rich_help_panel="Costs and budget")
+
+
+def _judging(text: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=text, show_default=False, metavar=metavar, rich_help_panel="A model as judge")
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,19 @@ class AuditFlags(SpecFlags):
     seed: Annotated[int | None, audit_flag("Of the draws.", default="random")] = None
     baseline: Annotated[str | None, audit_flag("Reuse this earlier audit: its id, or 'last'.", metavar="AUDIT")] = None
     instructions: Annotated[str | None, audit_flag("Shown to annotators.")] = None
+    judge: Annotated[str | None, _judging(_JUDGE, metavar="MODEL")] = None
+    max_judge_calls: Annotated[int | None, _judging("Call it no more often than this.")] = None
+    max_judge_tokens: Annotated[int | None, _judging("Start no call that is expected to pass this total.")] = None
+    unattended: Annotated[bool, _judging(_UNATTENDED, "--unattended")] = False
+
+    def given(self) -> dict[str, Any]:
+        given = super().given()
+        caps = {name: given.pop(flag) for flag, name in _CAPS.items() if flag in given}
+        if self.judge is not None:
+            given["judge"] = {"model": self.judge, **caps}
+        elif caps or self.unattended:
+            raise UserError("--unattended and the judge's caps need --judge MODEL.")
+        return given
 
     def settings(self) -> dict[str, Any]:
         """Checked before any work is done."""

@@ -29,10 +29,11 @@ CONSOLE_SECONDS = 120
 
 @commands.command()
 def demo(browser: Browser = True) -> None:
-    """Watch a simulated annotator audit the example graph."""
+    """Watch a simulated annotator audit the example graph, with a stand-in for a model as its judge."""
     from .. import example
     from ..domain.plans import AuditSpec, make_plan
     from ..domain.wording import percent
+    from ..example import stand_in
     from ..sampler.importing.options import ImportOptions
     from ..simulator.gold import Gold
     from .screens.display import console, follow, print_findings
@@ -48,7 +49,9 @@ def demo(browser: Browser = True) -> None:
             graph_id = server.graph([example.FOLDER], ImportOptions(), progress).id
         graph = server.opened(graph_id)
         gold = Gold.read(example.FOLDER, graph, ("triples", "linking"))
-        audit = client.start_audit(graph_id, name="the example graph", seed=SEED)
+        server.add_judge(stand_in.NAME, stand_in.judge)
+        typer.echo("The judge is no language model, but a few lines that match words in the passage. It sees no label.")
+        audit = client.start_audit(graph_id, name="the example graph", seed=SEED, judge={"model": stand_in.NAME})
         watched = show_console(server, f"audit={audit.id}", browser, "The console is at")
         with ThreadPoolExecutor(1) as annotator:
             stop = Event()
@@ -63,7 +66,7 @@ def demo(browser: Browser = True) -> None:
         known = " and ".join(f"{percent(value)} for {measure}" for measure, value in truth.items() if value)
         typer.echo(f"\nThe truth, which only the simulated annotator knew, is {known}.")
         _compare(graph, gold)
-        typer.echo("\nNow yours: kgaudit audit PATH")
+        typer.echo("\nNow yours: kgaudit audit PATH --judge MODEL")
         if watched:
             typer.echo(f"The console stays open for {CONSOLE_SECONDS} s. Ctrl-C closes it.")
             with suppress(KeyboardInterrupt):
@@ -94,15 +97,20 @@ def _compare(graph: "Graph", gold: "Gold") -> None:
     """One audit is luck, so the savings are means over many."""
     from dataclasses import replace
 
-    from ..domain.plans import AuditSpec, make_plan
+    from ..domain.plans import AuditSpec, JudgeSpec, make_plan
+    from ..example import stand_in
     from ..simulator.loop import ROLLOUTS
     from ..simulator.trials import run_many
 
     plan = make_plan(AuditSpec(measure="triples", seed=SEED), graph.population)
+    judged = make_plan(plan.spec.model_copy(update={"judge": JudgeSpec(model=stand_in.NAME)}), graph.population)
+    cards = map(graph.triple_card, range(graph.population.triples))
+    gold = replace(gold, votes=[stand_in.judge(card).probability for card in cards])
     ways = {
         "plain random sampling": (replace(plan, spec=AuditSpec(design="srs")), None),
         "kgaudit, with rules asked in random order": (plan, None),
         "kgaudit, with rules and search": (plan, ROLLOUTS),
+        "kgaudit, with those and the stand-in judge": (judged, ROLLOUTS),
     }
     typer.echo(f"\nTriple accuracy to ±5%, as the mean of {COMPARED_RUNS} simulated audits:")
     for way, (planned, rollouts) in ways.items():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -49,6 +49,15 @@ def connected(url: str, token: str | None) -> Iterator["Client"]:
             yield client
 
 
+def show_judge_forecast(client: "Client", graph_id: str, settings: dict[str, Any], err: bool = False) -> None:
+    """Before any text is sent. An earlier audit can only lessen the cost, so it is left out."""
+    from ..domain.plans import JudgeSpec
+    from .screens.judge import forecast_line
+
+    if "judge" in settings and (forecast := client.forecast(graph_id, **settings | {"baseline": None}).judge):
+        typer.echo(inert(forecast_line(JudgeSpec(**settings["judge"]), forecast)), err=err)
+
+
 @commands.command(rich_help_panel=PANEL)
 @spread
 def start(path: GraphPath, audit: AuditFlags, flags: ImportFlags, url: Url = DEFAULT_URL, token: Token = None) -> None:
@@ -61,6 +70,7 @@ def start(path: GraphPath, audit: AuditFlags, flags: ImportFlags, url: Url = DEF
             graph = client.upload(*flags.paths(path), options=flags.options(), progress=progress)
         if graph.report and graph.report.skipped:
             typer.echo(f"Skipped {graph.report.skipped:,} rows: `kgaudit inspect` says why.", err=True)
+        show_judge_forecast(client, graph.id, settings, err=True)
         started = client.start_audit(graph.id, **settings)
     typer.echo(describe(started, "baseline" in settings), err=True)
     typer.echo(started.id)
@@ -75,7 +85,8 @@ def list_audits(url: Url = DEFAULT_URL, token: Token = None, as_json: AsJson = F
         typer.echo(f"[{','.join(audit.model_dump_json() for audit in audits)}]")
         return
     for audit in audits:
-        typer.echo(f"{audit.id}  {audit.created_at.astimezone():%Y-%m-%d %H:%M}  {audit.status:9}  {inert(audit.name)}")
+        name = inert(audit.name) + (" (only a model's opinion)" if audit.spec.unattended else "")
+        typer.echo(f"{audit.id}  {audit.created_at.astimezone():%Y-%m-%d %H:%M}  {audit.status:9}  {name}")
 
 
 @commands.command(rich_help_panel=PANEL)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..domain.errors import UserError
-from .terminal import TROUBLE, user_errors
+from .terminal import TROUBLE, inert, user_errors
 
 commands = typer.Typer()
 
@@ -20,7 +20,7 @@ def verify(
 
     from ..collector.reporting.export import Export
     from ..domain.wording import NOUNS, with_interval
-    from ..verification import agree, recompute
+    from ..verification import agree, opinion_follows, recompute
 
     with user_errors():
         try:
@@ -31,6 +31,11 @@ def verify(
             raise UserError(
                 f"{export} is not what `kgaudit export --format json` writes ({place} {fault['msg']})."
             ) from None
+        if exported.controls.plan.spec.unattended:
+            follows = opinion_follows(exported)
+            typer.echo(inert(exported.opinion or ""))
+            typer.echo(f"The model's opinion {'follows' if follows else 'does not follow'} from the exported verdicts.")
+            raise typer.Exit(0 if follows else TROUBLE)
         recomputed = recompute(exported)
     sound = True
     for measure, found in recomputed.items():

@@ -1,7 +1,8 @@
 """`kgaudit workbook`"""
 
+from itertools import chain, takewhile
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +10,9 @@ from ..domain.errors import UserError
 from .downloads import save
 from .remote import DEFAULT_URL, PANEL, AuditId, Token, Url, connected
 from .terminal import inert
+
+if TYPE_CHECKING:
+    from ..client import Client
 
 commands = typer.Typer()
 workbook = typer.Typer(help="Have an expert answer in a spreadsheet.", no_args_is_help=True)
@@ -24,6 +28,7 @@ def hand_out(
     annotator: Annotator = None,
     rows: Annotated[int | None, typer.Option(help="The most rows. Default: what the audit will probably need.")] = None,
     days: Annotated[float | None, typer.Option(help="How long its tasks are kept from others. Default: 7.")] = None,
+    wait: Annotated[bool, typer.Option(help="Let the audit's judge get ahead first, for fewer rows.")] = True,
     url: Url = DEFAULT_URL,
     token: Token = None,
 ) -> None:
@@ -33,9 +38,21 @@ def hand_out(
             raise UserError("A workbook's name must end in .xlsx.")
         if output.exists():
             raise UserError(f"{output} already exists, and may hold someone's answers. Choose another name.")
+        if wait:
+            _let_judge_get_ahead(client, audit_id)
         made = client.workbook(audit_id, annotator, rows, days)
         save(made.content, output)
     typer.echo(f"Saved {made.rows:,} tasks. When they are answered: kgaudit workbook back {audit_id} {output}")
+
+
+def _let_judge_get_ahead(client: "Client", audit_id: str) -> None:
+    """A workbook's tasks are all drawn at once, so only the verdicts given by then can steer them."""
+    from .screens.display import follow
+
+    now = client.estimate(audit_id)
+    if now.awaits_judge:
+        typer.echo("Letting the judge get ahead, so that the workbook needs fewer rows. --no-wait skips this.")
+        follow(chain([now], takewhile(lambda estimate: estimate.awaits_judge, client.watch(audit_id))))
 
 
 @workbook.command("back")

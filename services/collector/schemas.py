@@ -45,6 +45,13 @@ class EstimateView(View):
     """What the audit's judge has done and spent, and its own opinion of the graph."""
     unattended: bool = False
     """No one is asked, so there is no accuracy: only the opinion in `judge`."""
+    opinion: str | None = None
+    """The result of an unattended audit, in sentences that say whose opinion it is."""
+
+    @property
+    def awaits_judge(self) -> bool:
+        """Its judge is working on claims that the next draws will want."""
+        return self.status == "running" and self.judge is not None and self.judge.state == "working"
 
 
 @dataclass(frozen=True, slots=True)

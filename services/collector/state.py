@@ -8,6 +8,7 @@ from ..domain.draws import Draw, DrawKey
 from ..domain.effort import Effort
 from ..domain.estimates import Estimate, Stop
 from ..domain.inference_graphs import Outcome
+from ..domain.judge_wording import opinion_in_words
 from ..domain.judging import JudgeStatus, Opinion
 from ..domain.messages import (
     Answer,
@@ -51,7 +52,7 @@ class CollectorState:
         self.mentions = dict(created.mentions)
         self.facts: dict[int, TripleFacts] = {}
         self.opinions: dict[int, Opinion] = {}
-        """The judge's, on the triples that were drawn."""
+        """The judge's, on the triples that were drawn, and on all that it judged while the audit was unattended."""
         self.judge = JudgeStatus(judge.model) if (judge := self.plan.spec.judge) else None
         self.rules: dict[int, RuleCard] = {}
         self.answers: dict[tuple[int, str], Answer] = {}
@@ -110,13 +111,12 @@ class CollectorState:
                 replanned = controls.revision != self.controls.revision
                 self.controls = controls
                 if replanned:
-                    self.judge = self.judge and replace(self.judge, state="working")
+                    self.judge = self.judge and _at_work(self.judge)
                     self._replay()
             case JudgeReported():
                 self.opinions |= event.opinions
-                self.judge = (
-                    event.status if event.revision == self.controls.revision else replace(event.status, state="working")
-                )
+                self.triples |= {triple: card for triple, card in event.claims.items() if triple not in self.triples}
+                self.judge = event.status if event.revision == self.controls.revision else _at_work(event.status)
             case EstimateUpdated():
                 self._told_helper = event
             case AuditFinished():
@@ -143,6 +143,9 @@ class CollectorState:
         return next(stop for stop in precedence if stop in stops)
 
     def estimates(self) -> dict[Measure, Estimate]:
+        """An unattended audit has none, whatever it may have taken over from an earlier one."""
+        if self.plan.spec.unattended:
+            return {}
         spent = self.plan.spec.budget.used_up(self.effort.answers, self.effort.cost_s)
         return {measure: self.estimation.estimate(measure, spent) for measure in self.plan.measures}
 
@@ -181,6 +184,7 @@ class CollectorState:
             machine=effort.machine,
             judge=self.judge,
             unattended=plan.spec.unattended,
+            opinion=opinion_in_words(self.judge, plan) if self.judge and plan.spec.unattended else None,
         )
 
     def _horizon(self, measure: Measure) -> int:
@@ -226,3 +230,8 @@ class CollectorState:
             self.estimation.add(draw)
             if outcome := self.outcomes.get(key):
                 self.estimation.settle(key, outcome)
+
+
+def _at_work(judge: JudgeStatus) -> JudgeStatus:
+    """After the plan has changed, until the sampler says how its judge stands."""
+    return replace(judge, state="working", decision=None)

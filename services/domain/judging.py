@@ -1,6 +1,9 @@
 """What a judge has said and spent. Its verdicts are predictions: they steer draws, and are never labels."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Literal
 
 from .estimates import Decision
@@ -41,6 +44,18 @@ class Acceptance:
     claims: int
 
 
+def acceptance(probabilities: Iterable[float | None], triples: int, confidence: float) -> Acceptance | None:
+    """From the verdicts on a simple random sample: Wilson's interval, with the finite-population correction."""
+    asked = list(probabilities)
+    accepted = [probability >= ACCEPTS for probability in asked if probability is not None]
+    if not (count := len(accepted)):
+        return None
+    share = sum(accepted) / count
+    step = NormalDist().inv_cdf((1 + confidence) / 2) ** 2 / count * (1 - len(asked) / triples)
+    centre, half = share + step / 2, math.sqrt(step * share * (1 - share) + step**2 / 4)
+    return Acceptance(share, max(0, (centre - half) / (1 + step)), min(1, (centre + half) / (1 + step)), count)
+
+
 @dataclass(frozen=True, slots=True)
 class JudgeStatus:
     model: str
@@ -55,8 +70,10 @@ class JudgeStatus:
     problem: str | None = None
     """The latest failure."""
     accepts: Acceptance | None = None
+    enough: bool = False
+    """It has given a verdict on at least half of the sample for its own estimate."""
     decision: Decision | None = None
-    """Where the model's opinion lies against the threshold, in an unattended audit that has one."""
+    """Where the model's opinion lies against the threshold, once an unattended audit that has one has ended."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,7 @@ from .judging import JudgeStatus, Opinion
 from .plans import Measure, Plan
 from .questions import Question, Reply
 from .review import Authority, ReviewPolicy
+from .scores import ScoreSummary
 from .waiting import Waiting
 
 ServiceName = Literal["sampler", "helper", "collector"]
@@ -71,6 +72,7 @@ class AuditCreated(Message):
     """What it takes over from that audit. Release 0.1.0 stored this under the second name."""
     mentions: dict[int, MentionCard] = {}
     """Those that the earlier audit placed, which may be shown as candidates."""
+    scores: dict[str, ScoreSummary] = {}
 
 
 class AuditChanged(Message):
@@ -130,7 +132,9 @@ class JudgeReported(Message):
 
     status: JudgeStatus
     opinions: dict[int, Opinion]
-    """Those on triples that were drawn before they were judged."""
+    """Those on triples that were drawn before they were judged. In an unattended audit, all."""
+    claims: dict[int, TripleCard] = {}
+    """In an unattended audit, where nothing is drawn: what the opinions are about, without passages."""
     revision: int
 
 

@@ -29,6 +29,7 @@ from .integrity import DamagedGraph
 from .judging.forecast import forecast
 from .judging.service import Judges
 from .schemas import AuditChange, AuditView, Forecast, NewAudit
+from .scores import score_summaries
 from .state import SamplerEvent, SamplerState, issue_draws
 from .tables import audits
 from .warm_up import warm_up
@@ -156,6 +157,7 @@ class Sampler:
             graph_name=listed.name,
             fingerprint=graph.fingerprint,
             review=request.review,
+            scores=await asyncio.to_thread(score_summaries, graph),
             controls=Controls(plan, name, instructions, request.lease_seconds, judge_endpoint=endpoint),
         )
         if request.baseline is None:

@@ -1,6 +1,7 @@
 """The sampler's view of one audit: its designs, and the draws that they still owe."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Literal
 
@@ -25,6 +26,7 @@ from ..domain.messages import (
     TripleFacts,
 )
 from ..domain.plans import DRAWS_AHEAD, Plan
+from ..domain.scores import as_reported
 from ..domain.turns import Turn
 from .designs.choice import make_design
 from .designs.design import JudgedDesign, Repriced
@@ -157,7 +159,7 @@ class SamplerState:
     def _facts(self, triple: int) -> TripleFacts:
         graph, grounding = self.graph, self.graph.grounding
         given = zip(graph.score_names, graph.scores[:, triple].tolist(), strict=True)
-        scores = {name: float(f"{score:.6g}") for name, score in given if np.isfinite(score)}
+        scores = {name: as_reported(score) for name, score in given if np.isfinite(score)}
         instances = grounding.triple_instances[slice(*grounding.triple_starts[triple : triple + 2])][:_INSTANCES_READ]
         heads = grounding.literal_starts[instances + 1] - 1
         own = grounding.literal_triple[heads] == triple
@@ -184,5 +186,8 @@ def record_verdicts(turn: Turn[SamplerState], event: Judged) -> None:
     state = turn.state
     assert state.judging
     turn.record(event)
+    unattended = event.opinions if state.controls.plan.spec.unattended else {}
     late = {triple: opinion for triple, opinion in event.opinions.items() if triple in state.judging.drawn}
-    turn.send(JudgeReported(status=state.judging.status(state.demand), opinions=late, revision=state.controls.revision))
+    claims = {triple: replace(state.graph.triple_card(triple), passages=()) for triple in unattended}
+    status, revision = state.judging.status(state.demand), state.controls.revision
+    turn.send(JudgeReported(status=status, opinions=unattended or late, claims=claims, revision=revision))

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -69,7 +69,12 @@ class Embedded:
         return self._is_whole(audit.graph_id)
 
     def audit(
-        self, graph_id: str, settings: dict[str, Any], fresh: bool = False, baseline: str | None = None
+        self,
+        graph_id: str,
+        settings: dict[str, Any],
+        fresh: bool = False,
+        baseline: str | None = None,
+        before_new: Callable[[], None] = lambda: None,
     ) -> tuple[AuditView, bool]:
         """The graph's latest audit that these settings can carry on, or else a new one; and whether it is new.
 
@@ -81,15 +86,18 @@ class Embedded:
             if audit.graph_id == graph_id and audit.status != "cancelled" and _carries_on(audit, asked):
                 changes = {name: value for name, value in given.items() if name in _ADJUSTABLE}
                 changes["budget"] = audit.spec.budget.model_dump() | changes.get("budget", {})
+                if audit.spec.judge and "judge" in changes:
+                    changes["judge"] = audit.spec.judge.model_dump() | changes["judge"] if changes["judge"] else None
                 if audit.spec.unattended and not asked.unattended:
                     changes["unattended"] = False
                 self.client.change_audit(audit.id, **changes)
                 return self.client.steer(audit.id, "resume"), False
+        before_new()
         return self.client.start_audit(**given | ({"baseline": baseline} if baseline else {})), True
 
     def add_judge(self, model: str, function: JudgeFunction) -> None:
         """Audits that name this model call the function."""
-        self._sampler.judges.functions[model] = function
+        self._loop.call_soon_threadsafe(self._sampler.judges.add_function, model, function)
 
     def opened(self, graph_id: str) -> Graph:
         return self._sampler.graphs.open(graph_id)

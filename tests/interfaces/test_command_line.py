@@ -134,9 +134,12 @@ async def test_the_commands_for_a_running_server(api, tmp_path):
 
 def test_the_demo_shows_that_inference_and_search_save_answers():
     result = kgaudit("demo", "--no-browser")
-    random_sampling, random_order, searched = map(int, re.findall(r"(\d+) answers, +\d+ more saved", result.output))
+    random_sampling, random_order, searched, judged = map(
+        int, re.findall(r"(\d+) answers, +\d+ more saved", result.output)
+    )
     assert result.exit_code == 0
-    assert random_sampling > random_order > searched
+    assert random_sampling > random_order > searched > judged
+    assert "stand-in alone says" in result.output
 
 
 def test_help_loads_none_of_the_machinery():

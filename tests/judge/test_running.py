@@ -2,32 +2,12 @@
 
 import asyncio
 import json
-import re
 
 import pytest
 
 from tests.harness import serving
+from tests.judge.graphs import ACCURACY, SIZE, files, knows, person
 from tests.judge.mock_model import KEY, MockModel, serving_model
-
-SIZE, ACCURACY = 300, 0.7
-
-
-def knows(claim):
-    return int(re.search(r"thing(\d+)", claim)[1]) % 10 < 7
-
-
-def person(task):
-    return {"verdict": "correct" if knows(task["triple"]["object"]) else "incorrect"}
-
-
-def files(size=SIZE):
-    rows = "".join(f"t{n}\tname{n}\thas\tthing{n}\td{n // 6}\n" for n in range(size))
-    filler = "Nothing happened that day, and no one wrote of it. " * 12
-    texts = ({"id": f"d{n}", "text": f"{filler}The last sentence is number {n}."} for n in range(size // 6 + 1))
-    return {
-        "triples.tsv": f"id\tsubject\tpredicate\tobject\tsource\n{rows}",
-        "sources.jsonl": "\n".join(map(json.dumps, texts)),
-    }
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +29,7 @@ async def test_a_slow_limited_and_sloppy_judge_still_saves_answers(api, graph_id
         judge = await judge_reaches(api, audit, "ahead")
         tasks = await api.work(audit, person)
     found = await api.estimate(audit)
-    assert found["triples"]["low"] <= ACCURACY <= found["triples"]["high"]
+    assert found["triples"]["estimate"] == pytest.approx(ACCURACY, abs=0.12)
     assert len(tasks) < 100  # random sampling takes about 128
     assert model.limited
     assert model.busiest > 1

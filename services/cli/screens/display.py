@@ -10,20 +10,30 @@ from rich.text import Text
 from ...collector.reporting.schemas import Report
 from ...collector.schemas import EstimateView
 from ...domain.estimates import Estimate
+from ...domain.judge_wording import trouble_in_words
+from ...domain.judging import JudgeStatus
 from ...domain.waiting import Waiting
 from ...domain.wording import NOUNS, STOPS, duration, time_basis, with_interval
 from ...sampler.schemas import AuditView
-from ..terminal import GATE_CODES, UNFINISHED, inert
+from ..terminal import GATE_CODES, TROUBLE, UNFINISHED, inert
+from .judge import progress_line, settings_line, trust_lines
 
 BAR = 32
 LINE_EVERY = 25
+VERDICTS_A_LINE = 200
 SLICES_SHOWN = 8
 
 console = Console(markup=False, highlight=False, emoji=False)
 
 
 def exit_code(estimate: EstimateView) -> int:
-    return GATE_CODES.get(estimate.decision or "", 0) if estimate.status == "finished" else UNFINISHED
+    if estimate.status != "finished":
+        return UNFINISHED
+    if estimate.unattended and (judge := estimate.judge):
+        if judge.state == "unreachable":
+            return TROUBLE
+        return GATE_CODES.get(judge.decision or "", 0) if judge.enough else UNFINISHED
+    return GATE_CODES.get(estimate.decision or "", 0)
 
 
 def describe(audit: AuditView, baseline_asked: bool) -> str:
@@ -32,6 +42,10 @@ def describe(audit: AuditView, baseline_asked: bool) -> str:
     margins = {"triples": spec.margin, "linking": spec.linking_margin or spec.margin}
     targets = " and ".join(f"{measure} to ±{100 * margins[measure]:g}%" for measure in audit.measures)
     said = [f"It measures {targets}, at {100 * spec.confidence:g}% confidence."]
+    if spec.unattended:
+        said = [f"It asks no one, and ends with a model's opinion of the triples to ±{100 * spec.margin:g}%."]
+    if spec.judge:
+        said.append(inert(settings_line(spec.judge)))
     if caps := spec.budget.model_dump(include={"answers", "seconds", "money"}, exclude_none=True):
         said.append(f"Budget: {', '.join(f'{name} {cap:,g}' for name, cap in caps.items())}.")
     if audit.baseline or baseline_asked:
@@ -41,19 +55,37 @@ def describe(audit: AuditView, baseline_asked: bool) -> str:
 
 def follow(estimates: Iterable[EstimateView]) -> EstimateView:
     """Show each estimate as it comes, and return the last."""
-    printed, waited_for = -LINE_EVERY, None
+    printed, waited_for, judge_log = -LINE_EVERY, None, JudgeLog()
     with Live(console=console, transient=True, refresh_per_second=10) as live:
         for estimate in estimates:
             if console.is_terminal:
                 live.update(gauge(estimate))
-            elif estimate.answers >= printed + LINE_EVERY:
+            elif estimate.answers >= printed + LINE_EVERY and not estimate.unattended:
                 printed = estimate.answers
                 console.print(f"{estimate.answers:5,} answers  {in_a_line(estimate)}", soft_wrap=True)
+            if not console.is_terminal:
+                judge_log.note(estimate.judge)
             waiting = estimate.waiting
             if not console.is_terminal and waiting and (waiting.reason, printed) != waited_for:
                 waited_for = waiting.reason, printed
                 show_wait(waiting)
     return estimate
+
+
+class JudgeLog:
+    """Prints a judge's progress now and then, and each kind of failure once."""
+
+    def __init__(self) -> None:
+        self._judged = 0
+        self._told: set[str] = set()
+
+    def note(self, judge: JudgeStatus | None) -> None:
+        if judge and judge.judged >= self._judged + (VERDICTS_A_LINE if self._judged else 1):
+            self._judged = judge.judged
+            console.print(progress_line(judge), style="dim", soft_wrap=True)
+        if judge and (trouble := trouble_in_words(judge)) and trouble not in self._told:
+            self._told.add(trouble)
+            console.print(inert(trouble), style="yellow", soft_wrap=True)
 
 
 def show_wait(waiting: Waiting) -> None:
@@ -65,6 +97,11 @@ def in_a_line(view: EstimateView) -> str:
 
 
 def gauge(view: EstimateView) -> Group:
+    judge = [Text(progress_line(view.judge), style="dim")] if view.judge else []
+    if view.judge and (trouble := trouble_in_words(view.judge)):
+        judge.append(Text(inert(trouble), style="yellow"))
+    if view.unattended:
+        return Group(*judge)
     rows = Table.grid(padding=(0, 2))
     for measure in view.margins:
         found = getattr(view, measure)
@@ -74,17 +111,24 @@ def gauge(view: EstimateView) -> Group:
     if view.status == "running" and view.remaining_s:
         effort += f"; about {duration(view.remaining_s)} to go"
     waiting = [Text(inert(view.waiting.message), style="yellow")] if view.waiting else []
-    return Group(rows, Text(effort + (" (paused)" if view.status == "paused" else ""), style="dim"), *waiting)
+    return Group(rows, Text(effort + (" (paused)" if view.status == "paused" else ""), style="dim"), *judge, *waiting)
 
 
 def print_findings(report: Report) -> None:
     view = report.result
+    if view.unattended and view.judge:
+        console.print(
+            "", Text(inert(report.summary), style="bold"), progress_line(view.judge), sep="\n", soft_wrap=True
+        )
+        return
     console.print("", Text(inert(report.summary), style="bold"), "", gauge(view), sep="\n")
     if view.stopped_by:
         console.print(f"The audit ended because {STOPS[view.stopped_by]}.", style="dim")
     for found in (view.triples, view.linking):
         if found and found.note:
             console.print(found.note)
+    if report.trust:
+        console.print("", *map(inert, trust_lines(report.trust)), sep="\n")
     if telling := [part for part in report.by_predicate if part.estimate is not None][:SLICES_SHOWN]:
         table = Table("Predicate", "Labels", "Errors", "Accuracy", box=None, pad_edge=False)
         for part in telling:

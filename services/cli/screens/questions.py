@@ -12,7 +12,7 @@ from ...domain.inference_graphs import Verdict
 from ...domain.instructions import ASKED
 from ...helper.schemas import MentionTask, TripleTask
 from ..terminal import inert
-from .display import console, in_a_line, show_wait
+from .display import JudgeLog, console, in_a_line, show_wait
 
 LONGEST_TIMED = 900
 """Seconds. A terminal cannot see a break, so a longer answer is left to the cost model."""
@@ -24,8 +24,10 @@ def ask_all(client: Client, audit_id: str, instructions: str) -> None:
     if instructions:
         console.print("", *map(inert, instructions.splitlines()), sep="\n")
     answered: list[TripleTask | MentionTask] = []
+    judge_log = JudgeLog()
     for task in client.tasks(audit_id, on_wait=show_wait):
         estimate = client.estimate(audit_id)
+        judge_log.note(estimate.judge)
         console.print()
         console.rule(Text(f"{estimate.answers:,} answers  {in_a_line(estimate)}", style="dim"), style="dim")
         replies, legend = _show_triple(task) if isinstance(task, TripleTask) else _show_mention(task)

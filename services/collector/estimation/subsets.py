@@ -22,7 +22,9 @@ class Accuracy(NamedTuple):
     high: float
 
 
-def subset_accuracy(labels: Sequence[Weighted], confidence: float, census: bool) -> Accuracy | None:
+def subset_accuracy(
+    labels: Sequence[Weighted], confidence: float, census: bool, fewest: int = FEWEST_LABELS
+) -> Accuracy | None:
     judged = [label for label in labels if label.verdict != Verdict.UNSURE and label.weight > 0]
     if not judged:
         return None
@@ -35,7 +37,7 @@ def subset_accuracy(labels: Sequence[Weighted], confidence: float, census: bool)
     # The triples of one draw may stand or fall together, so they count as one until they are seen to differ.
     draws = np.unique([label.draw for label in judged], return_inverse=True)[1]
     size = 1 / float((np.bincount(draws, weights) ** 2).sum())
-    if size < FEWEST_LABELS - 1e-9:
+    if size < fewest - 1e-9:
         return None
     if variance := float((np.bincount(draws, weights * (correct - mean)) ** 2).sum()):
         size = min(mean * (1 - mean) / variance, 1 / float(weights @ weights))

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ...domain.draws import Draw
 from ...domain.estimates import Estimate
+from ...domain.judging import JudgeStatus
 from ...domain.messages import Answer, AuditCreated, Controls, QuestionsSetAside, RuleWithdrawn
 from ...domain.plans import Measure
 
@@ -36,3 +37,8 @@ class Export(BaseModel):
     mention_ids: dict[int, str]
     batch_ends: dict[Measure, list[int]] = {}
     """For each large batch, the first draw that it left out."""
+    judge: JudgeStatus | None = None
+    verdicts: dict[int, float | None] = {}
+    """The judge's probabilities. An estimate is recomputed without them."""
+    opinion: str | None = None
+    """Set in place of `estimates` if the audit is unattended."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from ...domain.cards import MentionCard, TripleCard
 from ...domain.inference_graphs import NONE, Verdict
+from ...domain.judging import Opinion
 from ..state import CollectorState
 from .findings import Findings
 from .schemas import LabelRow
@@ -19,6 +20,7 @@ def _triple_rows(findings: Findings) -> Iterator[LabelRow]:
     state, weighted = findings.state, findings.weighted
     for triple, label in findings.labels.items():
         card, facts = state.triples[triple], state.facts[triple]
+        opinion = state.opinions.get(triple, Opinion(None))
         yield LabelRow(
             kind="triple",
             label=label.verdict,
@@ -26,6 +28,8 @@ def _triple_rows(findings: Findings) -> Iterator[LabelRow]:
             rule=findings.rule_text(label),
             weight=weighted[triple].weight if triple in weighted else None,
             confidence=facts.confidence,
+            judge_probability=opinion.probability,
+            judge_reason=opinion.reason or None,
             **{name: getattr(card, name) for name in ("id", "subject", "predicate", "object", "description")},
             **_given(scores=facts.scores, **findings.remarks(triple)._asdict(), **_provenance(card)),
         )

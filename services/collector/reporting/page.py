@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ...domain import excerpts, wording
+from ...domain import excerpts, judge_wording, wording
 from .schemas import Report
 from .sections import SECTIONS
 
@@ -18,6 +18,8 @@ _pages.filters |= {
     "points": wording.points,
     "duration": wording.duration,
     "time_basis": wording.time_basis,
+    "usage": judge_wording.usage_in_words,
+    "trouble": judge_wording.trouble_in_words,
     "thousands": "{:,}".format,
     "openings": excerpts.openings,
     "split_at_names": excerpts.split_at_names,

@@ -11,6 +11,7 @@ from ...domain.messages import Fault
 from ...domain.plans import AuditSpec, Population
 from ...domain.review import ReviewPolicy
 from ..schemas import EstimateView
+from .trust import JudgedClaim, Trust
 
 
 class Slice(View):
@@ -72,6 +73,10 @@ class Report(View):
     summary: str
     name: str
     result: EstimateView
+    trust: Trust | None = None
+    """How far to trust the judge and each `score_*` column. Null if there is neither, or no label yet."""
+    rejected_by_judge: tuple[JudgedClaim, ...] = ()
+    """In an unattended audit, the claims that the model rejects."""
     by_predicate: list[Slice]
     by_confidence: list[Slice]
     errors: list[WrongTriple]
@@ -110,5 +115,7 @@ class LabelRow(View):
     documents: list[str] | None = None
     """The titles of the documents that the sources are chunks of."""
     confidence: float | None = None
+    judge_probability: float | None = None
+    judge_reason: str | None = None
     scores: dict[str, float] | None = None
-    """The others. In a table each has a column."""
+    """Besides the confidence. In a table each has a column."""

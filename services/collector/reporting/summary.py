@@ -21,6 +21,8 @@ _STANDINGS = {
 
 def summary(findings: Findings) -> str:
     name, view, plan = findings.state.controls.name, findings.view, findings.state.plan
+    if view.opinion:
+        return view.opinion if view.status == "finished" else f"{view.opinion} {_STANDINGS[view.status]}"
     triples = f"of the {plan.population.triples:,} triples are {FOUND[plan.question]}"
     links = "linked pairs of mentions" if plan.spec.linking_unit == "pairs" else "links from an average mention"
     claims = ((view.triples, triples), (view.linking, f"of the {links} are right"))

@@ -65,6 +65,9 @@ def _export(state: CollectorState) -> Export:
         triple_ids={triple: card.id for triple, card in state.triples.items()},
         mention_ids={mention: card.id for mention, card in state.mentions.items()},
         batch_ends=state.estimation.batch_ends,
+        judge=state.judge,
+        verdicts={triple: opinion.probability for triple, opinion in state.opinions.items()},
+        opinion=state.view().opinion,
     )
 
 

@@ -4,7 +4,7 @@ import hashlib
 from typing import Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from ...domain.errors import UserError
@@ -36,14 +36,23 @@ class Endpoint(BaseSettings):
         return hashlib.sha256(self.host.encode()).hexdigest()[:16]
 
     @classmethod
+    def read(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise UserError(f"{fault['loc'][0]} cannot be used. {fault['msg']}.") from None
+
+    @classmethod
     def configured(cls) -> Self:
         """Raises unless the environment names an endpoint."""
+        endpoint = cls.read()
         try:
-            endpoint = cls()
             parts = urlsplit(endpoint.url)
-        except ValueError as error:
-            raise UserError(f"The judge's settings cannot be read: {error}") from None
-        if parts.scheme not in ("http", "https") or not endpoint.host:
+            sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            sound = False
+        if not sound:
             raise UserError("OPENAI_BASE_URL must be an address such as http://localhost:11434/v1.")
         if endpoint.url == OPENAI and endpoint.api_key is None:
             raise UserError(

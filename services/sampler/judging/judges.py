@@ -37,29 +37,39 @@ class Judge(Protocol):
 
 
 class FunctionJudge:
-    """A plain function runs in a thread, one claim at a time. An async one has several claims at once."""
+    """A plain function runs in a thread, one claim at a time. An async one has a claim of each call at once."""
 
     cacheable = False
 
-    def __init__(self, function: JudgeFunction) -> None:
-        self._function = function
+    def __init__(self, function: JudgeFunction, timeout: float) -> None:
+        """Only an async function can be given up after `timeout` seconds: a thread cannot be stopped."""
+        self._function, self._timeout = function, timeout
         self._alone = asyncio.Lock()
 
     async def ask(self, prompt: Prompt, cards: Sequence[TripleCard]) -> Reply:
-        async with self._alone:
-            results = await asyncio.to_thread(lambda: [self._call(card) for card in cards])
         opinions, problem = {}, None
-        for place, result in enumerate(results):
+        for place, card in enumerate(cards):
             try:
-                opinions[place] = _as_opinion(await result if inspect.isawaitable(result) else result)
+                opinions[place] = _as_opinion(await self._call(card))
             except Exception as error:
                 problem = f"The judge function failed: {error!r:.200}"
+                if isinstance(error, TimeoutError):
+                    break
         return Reply(opinions, problem=problem)
 
     async def close(self) -> None:
         pass
 
-    def _call(self, card: TripleCard) -> object:
+    async def _call(self, card: TripleCard) -> object:
+        if inspect.iscoroutinefunction(self._function):
+            said: object = self._function(card)
+        else:
+            async with self._alone:
+                said = await asyncio.to_thread(self._call_plain, card)
+        return await asyncio.wait_for(said, self._timeout) if inspect.isawaitable(said) else said
+
+    def _call_plain(self, card: TripleCard) -> object:
+        """An error is returned, because a future cannot carry a StopIteration."""
         try:
             return self._function(card)
         except Exception as error:

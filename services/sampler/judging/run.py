@@ -49,6 +49,8 @@ class Call:
     asked: list[int] = field(default_factory=list)
     reply: Reply | None = None
     capped: bool = False
+    deferred: bool = False
+    """It would pass a cap together with the calls that are out, which may yet fail or cost less."""
 
 
 class JudgeRun:
@@ -63,6 +65,8 @@ class JudgeRun:
         self._turn, self._database, self.judge = turn, database, judge
         self._most, self._concurrency = concurrency, float(concurrency)
         self._out: dict[asyncio.Task[None], Call] = {}
+        self._committed = Usage()
+        """What the calls that are not yet in the journal are expected to cost."""
         self._attempts: Counter[int] = Counter()
         self._failures = 0.0
         self._resume_at = 0.0
@@ -84,6 +88,7 @@ class JudgeRun:
                 task.cancel()
             await asyncio.gather(*self._out, return_exceptions=True)
             self._out.clear()
+            self._committed = Usage()
         return self.retired
 
     async def _step(self) -> bool:
@@ -99,6 +104,7 @@ class JudgeRun:
                 keys = {triple: key for call in ended for triple, key in call.keys.items()}
                 cache.keep(turn.session, turn.audit_id, keys, event.opinions)
                 await asyncio.to_thread(record_verdicts, turn, event)
+                self._committed = sum((call.planned for call in self._out.values()), Usage())
             busy = {triple for call in self._out.values() for triple in call.triples}
             wanted = [] if self._capped or self.retired else await asyncio.to_thread(state.claims_to_judge, busy)
             if time.monotonic() >= self._resume_at:
@@ -123,11 +129,10 @@ class JudgeRun:
             call.cached = await cache.look_up(self._database, call.keys)
         if asked := {triple: card for triple, card in cards.items() if triple not in call.cached}:
             planned = Usage(1, prompt.tokens(list(asked.values())) if self.judge.cacheable else 0)
-            call.capped = _passes_cap(
-                spec, sum((other.planned for other in self._out.values()), judging.usage + planned)
-            )
-            call.capped |= self._capped
-            if not call.capped:
+            call.capped = self._capped or _passes_cap(spec, judging.usage + planned)
+            call.deferred = _passes_cap(spec, judging.usage + self._committed + planned)
+            if not (call.capped or call.deferred):
+                self._committed += planned
                 call.planned, call.asked = planned, list(asked)
                 call.reply = await self.judge.ask(prompt, list(asked.values()))
 
@@ -138,6 +143,8 @@ class JudgeRun:
             opinions |= call.cached
             usage += Usage(cached=len(call.cached))
             self._capped |= call.capped
+            if call.deferred:
+                self._most, self._concurrency = 1, 1.0
             if reply := call.reply:
                 served = not reply.outage and reply.retry_after is None
                 usage += Usage(int(served), reply.tokens, failed_calls=reply.problem is not None)
@@ -147,7 +154,7 @@ class JudgeRun:
                     if place in reply.opinions or self._attempts[triple] == ATTEMPTS:
                         opinions[triple] = reply.opinions.get(place, Opinion(None))
                 self._pace(reply)
-        halted: Halt | None = "unreachable" if self._failures >= OUTAGES else None
+        halted: Halt | None = "unreachable" if self._failures >= OUTAGES and not self.retired else None
         if self._capped and not (self._out or self.retired):
             halted = "capped"
         fresh = {triple: opinion for triple, opinion in opinions.items() if triple not in known}

@@ -14,7 +14,7 @@ from ...common.ids import new_id
 from ...common.journal import Journal, Turn
 from ...common.runtime import Runtime
 from ...domain.cards import TripleCard
-from ...domain.errors import NotFound
+from ...domain.errors import NotFound, UserError
 from ...domain.messages import Controls
 from ...domain.plans import JudgeSpec
 from ..state import SamplerState
@@ -32,8 +32,7 @@ FUNCTION = "function"
 
 class Judges:
     def __init__(self, runtime: Runtime, journal: Journal[SamplerState]) -> None:
-        self.functions: dict[str, JudgeFunction] = {}
-        """By model name. Only a program that embeds the services can add one."""
+        self._functions: dict[str, JudgeFunction] = {}
         self._runtime, self._journal, self._replica = runtime, journal, new_id()
         self._wakeups = Wakeups(runtime.background, self._work)
         self._runs: dict[str, JudgeRun] = {}
@@ -48,14 +47,21 @@ class Judges:
         for audit_id in list(self._runs):
             await self._runs.pop(audit_id).judge.close()
 
+    def add_function(self, model: str, function: JudgeFunction) -> None:
+        """For a program that embeds the services. An audit that was resumed before this call starts over with it."""
+        self._functions[model] = function
+        for run in self._runs.values():
+            run.retired |= isinstance(run.judge, _Absent)
+
     def bind(self, spec: JudgeSpec | None) -> str | None:
         """What an audit keeps of where its judge runs. Raises if there is nowhere."""
         if spec is None:
             return None
-        return FUNCTION if spec.model in self.functions else Endpoint.configured().digest
+        Endpoint.read()
+        return FUNCTION if spec.model in self._functions else Endpoint.configured().digest
 
     def host(self, spec: JudgeSpec) -> str:
-        return "this program" if spec.model in self.functions else Endpoint.configured().host
+        return "this program" if spec.model in self._functions else Endpoint.configured().host
 
     async def _react(self, turn: Turn[SamplerState]) -> None:
         """Each running audit with a judge has a row, by which a restart or another replica finds it."""
@@ -103,21 +109,31 @@ class Judges:
         if audit_id not in self._runs and await self._lease(audit_id):
             async with self._journal.turn(audit_id) as turn:
                 controls = turn.state.controls
-            endpoint, turns = Endpoint(), partial(self._journal.turn, audit_id)
-            judge = await self._judge(controls, endpoint)
-            self._runs[audit_id] = JudgeRun(turns, self._runtime.database, judge, endpoint.concurrency, controls)
+            try:
+                endpoint = Endpoint.read()
+                judge, concurrency = await self._judge(controls, endpoint), endpoint.concurrency
+            except UserError as error:
+                judge, concurrency = _Absent(str(error)), 1
+            turns = partial(self._journal.turn, audit_id)
+            self._runs[audit_id] = JudgeRun(turns, self._runtime.database, judge, concurrency, controls)
         return self._runs.get(audit_id)
 
     async def _judge(self, controls: Controls, endpoint: Endpoint) -> Judge:
         assert controls.plan.spec.judge
         model = controls.plan.spec.judge.model
         if controls.judge_endpoint == FUNCTION:
-            function = self.functions.get(model)
-            return FunctionJudge(function) if function else _Absent("The judge was a function of another program.")
+            if model not in self._functions:
+                raise UserError("The judge was a function of another program.")
+            return FunctionJudge(self._functions[model], endpoint.timeout)
         if controls.judge_endpoint != endpoint.digest:
-            return _Absent("OPENAI_BASE_URL has changed since the judge was named. Name it again to send text there.")
+            raise UserError("OPENAI_BASE_URL has changed since the judge was named. Name it again to send text there.")
         chat = await asyncio.to_thread(import_module, ".chat", __package__)
-        judge: Judge = await asyncio.to_thread(chat.ChatJudge, model, endpoint)
+        try:
+            judge: Judge = await asyncio.to_thread(chat.ChatJudge, model, endpoint)
+        except Exception as error:  # its words may hold a password
+            raise UserError(
+                f"OPENAI_BASE_URL, or a proxy or TLS setting, is unusable ({type(error).__name__})."
+            ) from None
         return judge
 
 

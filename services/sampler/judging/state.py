@@ -1,25 +1,25 @@
 """One audit's judge, as its journal has it: the verdicts so far, and which claims to judge next."""
 
-import math
 from collections.abc import Collection, Iterator
 from itertools import islice
-from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
 
 from ...domain.estimates import Decision
-from ...domain.judging import ACCEPTS, Acceptance, JudgeStatus, Opinion, Usage
+from ...domain.inference_graphs import NONE
+from ...domain.judging import Acceptance, JudgeStatus, Opinion, Usage, acceptance
 from ...domain.messages import Event
 from ...domain.plans import Plan
 from ..designs.auto.judged_sample import allowance, opinion_sample_size
 from ..designs.design import JudgedDesign
 from ..graph import Graph
+from ..importing.hashing import mix
 
 DESIGN_TURNS = 6
 """Groups of claims judged for the draws, for each one judged for the judge's own estimate."""
 LEAST_ANSWERED = 0.5
-"""An opinion decides nothing unless the judge gave a verdict on this part of its sample."""
+"""The judge has no opinion of the graph until it has given a verdict on this part of its sample."""
 
 
 Halt = Literal["capped", "unreachable"]
@@ -43,7 +43,7 @@ class Judging:
         self.usage = Usage()
         self.halted: Halt | None = None
         self._problem: str | None = None
-        self._accepted = self._answered = 0
+        self._answered = 0
         self._sample = _lowest_hashes(graph, opinion_sample_size(plan))
 
     @property
@@ -58,7 +58,6 @@ class Judging:
                 self.opinions[triple] = opinion
                 self._design.predict(triple, opinion.probability)
                 self._answered += opinion.probability is not None
-                self._accepted += (opinion.probability or 0) >= ACCEPTS
 
     def replan(self, plan: Plan) -> None:
         self._plan, self.halted = plan, None
@@ -73,6 +72,8 @@ class Judging:
     def status(self, demand: int) -> JudgeStatus:
         assert self._plan.spec.judge
         pending, accepts = len(self.wanted(demand)), self._acceptance()
+        enough = accepts is not None and accepts.claims >= LEAST_ANSWERED * len(self._sample)
+        ended = bool(self.halted) or not pending
         return JudgeStatus(
             model=self._plan.spec.judge.model,
             state=(self.halted or "working") if pending else "ahead",
@@ -82,7 +83,8 @@ class Judging:
             usage=self.usage,
             problem=self._problem,
             accepts=accepts,
-            decision=self._decision(accepts),
+            enough=enough,
+            decision=self._decision(accepts if enough else None) if ended else None,
         )
 
     def _in_order(self, demand: int) -> Iterator[int]:
@@ -93,25 +95,15 @@ class Judging:
         yield from own
 
     def _acceptance(self) -> Acceptance | None:
-        """Wilson's interval, with the finite-population correction."""
         size = self._plan.population.triples
-        if len(self.opinions) == size:
-            share = self._accepted / max(1, self._answered)
-            return Acceptance(share, share, share, self._answered) if self._answered else None
-        chances = [opinion.probability for triple in self._sample if (opinion := self.opinions.get(triple))]
-        accepted = [chance >= ACCEPTS for chance in chances if chance is not None]
-        if not (count := len(accepted)):
-            return None
-        share = sum(accepted) / count
-        step = NormalDist().inv_cdf((1 + self._plan.spec.confidence) / 2) ** 2 / count * (1 - count / size)
-        centre, half = share + step / 2, math.sqrt(step * share * (1 - share) + step**2 / 4)
-        return Acceptance(share, max(0, (centre - half) / (1 + step)), min(1, (centre + half) / (1 + step)), count)
+        asked = self.opinions if len(self.opinions) == size else filter(self.opinions.__contains__, self._sample)
+        return acceptance((self.opinions[triple].probability for triple in asked), size, self._plan.spec.confidence)
 
     def _decision(self, accepts: Acceptance | None) -> Decision | None:
         threshold = self._plan.spec.threshold
         if threshold is None or not self._plan.spec.unattended:
             return None
-        if accepts is None or self._answered < LEAST_ANSWERED * len(self.opinions):
+        if accepts is None:
             return "undecided"
         return "pass" if accepts.low >= threshold else "fail" if accepts.high < threshold else "undecided"
 
@@ -119,8 +111,14 @@ class Judging:
 def _lowest_hashes(graph: Graph, size: int) -> list[int]:
     """A simple random sample for the judge's own estimate: the triples whose contents hash lowest.
 
-    So the graph's next version has nearly the same sample, and its verdicts are in the cache.
+    So the graph's next version has nearly the same sample, and its verdicts are in the cache. The length of a
+    triple's source is hashed too, or a claim that many sources make would be sampled with all of them at once.
     """
-    lowest = np.argpartition(graph.content, size - 1)[:size]
-    rows: list[int] = lowest[np.argsort(graph.content[lowest], kind="stable")].tolist()
+    hashes, cited = np.array(graph.content), graph.source != NONE
+    lengths = np.zeros(len(hashes), np.uint64)
+    lengths[cited] = graph.words.source_text.lengths(graph.source[cited])
+    for _ in range(2):  # a round scrambles only what the one before it added
+        mix(hashes, lengths)
+    lowest = np.argpartition(hashes, size - 1)[:size]
+    rows: list[int] = lowest[np.argsort(hashes[lowest], kind="stable")].tolist()
     return rows

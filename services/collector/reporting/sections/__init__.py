@@ -10,8 +10,11 @@ from .errors import errors, wrong_links
 from .method import method
 from .rules import rules
 from .slices import by_confidence, by_predicate
+from .trust import rejected_by_judge, trust
 
 SECTIONS: dict[str, Callable[[Findings], object]] = {
+    "trust": trust,
+    "rejected_by_judge": rejected_by_judge,
     "by_predicate": by_predicate,
     "by_confidence": by_confidence,
     "errors": errors,

@@ -89,6 +89,8 @@ def _check_possible(state: HelperState) -> None:
     require_measures(plan, MEASURES, "A workbook")
     if plan.spec.design == "kgeval":
         raise Conflict("The kgeval design chooses each question from the last answer, so it cannot fill a workbook.")
+    if plan.spec.unattended:
+        raise Conflict("The audit is unattended, so it has no tasks. Have people take it up first.")
     if state.status != "running":
         raise Conflict(f"The audit is {state.status}, so it has no tasks to hand out.")
 
