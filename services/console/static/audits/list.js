@@ -7,6 +7,7 @@ import { capitalised, inPercent, moment, percent } from "../ui/format.js";
 import { pagedList } from "../ui/lists.js";
 import { MEASURES } from "../ui/measures.js";
 import { badge, statusBadge } from "../ui/page.js";
+import { opinionCell } from "./judge.js";
 import { deleteAuditButton } from "./settings.js";
 
 const DECISION_TONES = { pass: "good", fail: "bad", undecided: "warn" };
@@ -20,7 +21,10 @@ export function resultCell(audit) {
   if (audit.status !== "finished") return cell;
   if (!results.has(audit)) results.set(audit, api("GET", `estimates/${audit.id}`));
   results.get(audit).then(
-    (result) => fill(cell, outcome(result), audit.measures.map((name) => figure(name, result[name]))),
+    (result) =>
+      result.unattended
+        ? fill(cell, opinionCell(result))
+        : fill(cell, outcome(result), audit.measures.map((name) => figure(name, result[name]))),
     () => results.delete(audit),
   );
   return cell;

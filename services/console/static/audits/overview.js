@@ -7,6 +7,7 @@ import { fill, h } from "../ui/dom.js";
 import { count, counted, duration, inPercent, percent } from "../ui/format.js";
 import { figures, notice } from "../ui/page.js";
 import { downloadsCard } from "./downloads.js";
+import { judgeCard, takeUpButton } from "./judge.js";
 import { measureCard } from "./measure.js";
 import { teamCard } from "./team.js";
 
@@ -23,13 +24,31 @@ const ENDINGS = {
   unsure: ["warn", "People were unsure of nearly everything, or seemed to guess", "More answers would not help. Clearer sources might."],
 };
 
-export async function overviewTab({ audit, admin, signal }) {
+export const overviewTab = (context) => (context.audit.spec.unattended ? opinionTab : estimateTab)(context);
+
+/** No one is asked, so there is no accuracy and no effort to show. */
+function opinionTab({ audit, admin }) {
+  const news = h("div", { class: "stack news", role: "status" });
+  const judge = judgeCard(audit, admin);
+  const update = (estimate) => {
+    if (!estimate.unattended) return location.reload(); // people have taken it up
+    const tone = estimate.status === "running" || estimate.judge.enough ? "info" : "warn";
+    const takeUp = admin && estimate.status !== "cancelled" && takeUpButton(audit);
+    const shown = announce(tone, "A model’s opinion", estimate.opinion, takeUp);
+    if (shown.textContent !== news.textContent) fill(news, shown);
+    judge.update(estimate);
+  };
+  return { element: h("div", { class: "stack" }, news, judge.element, downloadsCard(audit)), update };
+}
+
+async function estimateTab({ audit, admin, signal }) {
   const fetchHistory = () => api("GET", `estimates/${audit.id}/history`);
   let history = await fetchHistory();
   const measures = audit.measures.map((name) => measureCard(name, audit, signal));
   const team = await teamCard(audit, { signal });
   const news = h("div", { class: "stack news", role: "status" });
   const effort = h("section", { class: "card", "aria-label": "Effort" });
+  const judge = audit.spec.judge && judgeCard(audit, admin);
   let latest;
 
   const update = (estimate) => {
@@ -40,6 +59,7 @@ export async function overviewTab({ audit, admin, signal }) {
     const notices = h("div", {}, headline(audit, estimate, admin), waitNotice(audit, estimate, admin), conflictNotice(audit, estimate));
     if (notices.textContent !== news.textContent) fill(news, [...notices.children]);
     fill(effort, effortFigures(estimate));
+    judge?.update(estimate);
     team.update(estimate);
   };
   const reconnected = () =>
@@ -53,7 +73,7 @@ export async function overviewTab({ audit, admin, signal }) {
     measures.map((measure) => measure.element),
   );
   return {
-    element: h("div", { class: "stack" }, news, charts, effort, team.element, downloadsCard(audit)),
+    element: h("div", { class: "stack" }, news, charts, effort, judge?.element, team.element, downloadsCard(audit)),
     update,
     reconnected,
   };

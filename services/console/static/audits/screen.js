@@ -86,7 +86,7 @@ function controlsFor(audit, status, admin, latest) {
   if (!admin) return report;
   const tighten = tightenButton(audit, latest);
   return {
-    running: [order("Pause", "pause"), tighten, annotate],
+    running: [order("Pause", "pause"), tighten, !audit.spec.unattended && annotate],
     paused: [order("Resume", "resume", "primary"), tighten],
     finished: [tighten, report],
     cancelled: report,

@@ -19,6 +19,7 @@ import {
 } from "../ui/forms.js";
 import { MEASURES } from "../ui/measures.js";
 import { budgetFields, budgetFrom } from "./budget.js";
+import { judgeFields, judgeForecast, judgeFrom } from "./judge.js";
 
 const CONFIDENCES = ["90", "95", "99"].map((level) => [level, `${level}%`]);
 const DESIGNS = ["auto", "srs", "twcs", "weighted", "stratified", "kgeval"].map((name) => [name, name]);
@@ -44,7 +45,7 @@ export function setupForm(graph, earlierAudits) {
     start,
     h("div", { class: "planner" }, mainFields(graph), forecast),
     instructionsField(""),
-    h("div", {}, gateFields(), baselineField(earlierAudits), folded("Budget", budgetFields()), methodFields()),
+    h("div", {}, judgeFields(), gateFields(), baselineField(earlierAudits), folded("Budget", budgetFields()), methodFields()),
     submit("Start audit"),
   );
   keepForecast(forecast, element, graph);
@@ -126,6 +127,7 @@ const newAudit = (graph, values) => ({
   anytime: Boolean(values.anytime),
   baseline: optional(values.baseline, String),
   budget: budgetFrom(values),
+  ...judgeFrom(values),
   design: values.design,
   seed: optional(values.seed),
   linking_unit: values.linking_unit,
@@ -154,11 +156,13 @@ function keepForecast(shown, element, graph) {
 
 const remark = (text) => h("p", { class: "hint" }, text);
 
-function inWords(forecast, { baseline, threshold }) {
-  const saving = baseline ? "a re-audit" : threshold ? "a pass or fail" : "the audit";
+function inWords(forecast, { baseline, threshold, judge, unattended }) {
+  if (unattended) return [h("p", { class: "figure" }, "None"), judgeForecast(forecast.judge)];
+  const saving = baseline ? "a re-audit" : threshold ? "a pass or fail" : judge ? "with a judge it" : "the audit";
   const [least, most] = [forecast.seconds_if_mostly_right, forecast.seconds_if_half_right].map(duration);
   return [
     h("p", { class: "figure" }, least === most ? least : `${least} to ${most}`),
     remark(`From 90% right to half right, by the cost model; ${saving} may take less.`),
+    forecast.judge && judgeForecast(forecast.judge),
   ];
 }
