@@ -19,7 +19,7 @@ from .domain.folders import graph_files
 from .domain.inference_graphs import Verdict
 from .domain.waiting import Waiting
 from .helper.platforms.workbook.schemas import DEFAULT_EXPERT, ROWS_HEADER, WorkbookReceipt
-from .helper.schemas import MentionTask, NextTask, Receipt, TripleTask
+from .helper.schemas import AnyTask, Judgement, NextTask, Receipt
 from .sampler.importing.options import ImportOptions
 from .sampler.schemas import AuditView, Forecast, GraphSummary, GraphView, IssuedToken
 
@@ -127,7 +127,7 @@ class Client:
 
     def tasks(
         self, audit_id: str, annotator: str | None = None, on_wait: Callable[[Waiting], None] | None = None
-    ) -> Iterator[TripleTask | MentionTask]:
+    ) -> Iterator[AnyTask]:
         """Until the audit finishes. A task comes again until it is answered or skipped.
 
         `on_wait` is called when there is no task, once for each new reason.
@@ -145,21 +145,25 @@ class Client:
 
     def answer(
         self,
-        task: TripleTask | MentionTask,
-        reply: Verdict | MentionCard | None,
+        task: AnyTask,
+        reply: Judgement | Verdict | MentionCard | None,
         annotator: str | None = None,
         seconds: float | None = None,
     ) -> Receipt:
-        """For a mention, `reply` is the candidate that is the same thing, None for a new entity, or UNSURE."""
-        judgement = {"verdict": reply} if isinstance(reply, str) else {"same_as": reply.id if reply else None}
+        """A `Judgement` answers any task. For a mention, so does the candidate that is the same thing, or None."""
+        judgement: dict[str, Any]
+        if isinstance(reply, Judgement):
+            judgement = reply.model_dump(mode="json", exclude_unset=True)
+        else:
+            judgement = {"verdict": reply} if isinstance(reply, str) else {"same_as": reply.id if reply else None}
         body = {"annotator": annotator, "seconds": seconds, **judgement}
         return self.call(Receipt, "POST", f"/v1/tasks/{task.id}/answer", json=body, again=True)
 
-    def undo(self, task: TripleTask | MentionTask, annotator: str | None = None) -> None:
+    def undo(self, task: AnyTask, annotator: str | None = None) -> None:
         """The task is then the next one again."""
         self.request("DELETE", f"/v1/tasks/{task.id}/answer", params={"annotator": annotator} if annotator else None)
 
-    def skip(self, task: TripleTask | MentionTask) -> None:
+    def skip(self, task: AnyTask) -> None:
         self.request("POST", f"/v1/tasks/{task.id}/skip", again=True)
 
     def workbook(

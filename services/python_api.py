@@ -4,7 +4,7 @@ import json
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,12 @@ from .collector.reporting.schemas import LabelRow, Report
 from .common.settings import Settings
 from .domain.cards import MentionCard, TripleCard
 from .domain.errors import UserError
-from .domain.estimates import Decision, Estimate
+from .domain.estimates import ByMeasure, Decision
 from .domain.inference_graphs import Verdict
 from .domain.judging import Acceptance
+from .domain.measures import MEASURES, Measure
 from .domain.scratch import scratch_folder
-from .helper.schemas import TripleTask
+from .helper.schemas import MentionTask, TripleTask
 from .sampler.importing.options import ImportOptions
 from .sampler.judging.judges import JudgeFunction
 from .server.embedded import Embedded, embedded
@@ -34,10 +35,8 @@ _PROBABILITIES = {Verdict.CORRECT: 1.0, Verdict.INCORRECT: 0.0, Verdict.UNSURE: 
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(ByMeasure):
     summary: str
-    triples: Estimate | None
-    linking: Estimate | None
     report: Report = field(repr=False)
     labels: list[LabelRow] = field(repr=False)
     html: str = field(repr=False)
@@ -71,15 +70,17 @@ def audit(
     async, that gives a probability. To cap it, pass `{"model": that, "max_calls": …, "max_tokens": …}`.
     If `unattended`, or if `label_is_model`, the result is a model's `opinion` and has no accuracy.
     """
+    given: dict[Measure, Any] = {"triples": label, "linking": link}
+    functions = {measure: function for measure, function in given.items() if function}
     if label_is_model:
-        if not label or link or judge:
+        if set(functions) != {"triples"} or not label or judge:
             raise UserError("`label_is_model` takes a `label` function, and neither `link` nor `judge`.")
-        judge, label, unattended = _as_judge(label), None, True
-    if unattended and (label or link or not judge):
+        judge, functions, unattended = _as_judge(label), {}, True
+    if unattended and (functions or not judge):
         raise UserError("An unattended audit takes a `judge`, and neither `label` nor `link`.")
-    if not (label or link or unattended):
+    if not (functions or unattended):
         raise UserError("Give a `label` function, a `link` function, or both; or a `judge` with `unattended=True`.")
-    settings.setdefault("measure", "both" if label and link else "linking" if link else "triples")
+    settings.setdefault("measure", list(functions) or "triples")
     with scratch_folder() as scratch:
         paths, options = [_as_file(graph, scratch)], options or ImportOptions()
         if rules:
@@ -97,7 +98,7 @@ def audit(
             if unattended:
                 deque(client.watch(started.id), maxlen=0)
             else:
-                _answer_all(client, started.id, label, link)
+                _answer_all(client, started.id, functions)
             return _result(client, started.id)
 
 
@@ -109,9 +110,8 @@ def _result(client: Client, audit_id: str) -> Result:
         if not found.judge.enough or found.judge.state == "unreachable":
             raise UserError(report.summary)
         opinion, decision = found.judge.accepts, found.judge.decision
-    return Result(
-        report.summary, found.triples, found.linking, report, client.labels(audit_id), html, opinion, decision
-    )
+    estimates = {str(measure): getattr(found, measure) for measure in MEASURES}
+    return Result(report.summary, report, client.labels(audit_id), html, opinion, decision, **estimates)
 
 
 def _judge_settings(server: Embedded, judge: str | dict[str, Any] | JudgeFunction) -> dict[str, Any]:
@@ -131,16 +131,26 @@ def _as_judge(label: Labeller) -> JudgeFunction:
     return judge
 
 
-def _answer_all(client: Client, audit_id: str, label: Labeller | None, link: Linker | None) -> None:
-    """A rule may call for a question of the other kind. Unsure proves nothing, so the rule is then left unused."""
+def _answer_all(client: Client, audit_id: str, functions: dict[Measure, Any]) -> None:
+    """A rule may call for a question that has no function. Unsure proves nothing, so the rule is then left unused."""
+    by_kind = {MEASURES[measure].kind: partial(_ASK[measure], function) for measure, function in functions.items()}
     for task in client.tasks(audit_id):
-        if isinstance(task, TripleTask):
-            client.answer(task, _verdict(label(task.triple) if label else None))
-        else:
-            same = link(task.mention, task.candidates) if link else Verdict.UNSURE
-            if same not in (None, Verdict.UNSURE, *task.candidates):
-                raise UserError(f"`link` returned {same!r}: it must be a candidate, None or Verdict.UNSURE.")
-            client.answer(task, same)
+        client.answer(task, by_kind[task.kind](task, client) if task.kind in by_kind else Verdict.UNSURE)
+
+
+def _label(label: Labeller, task: TripleTask, client: Client) -> Verdict:
+    return _verdict(label(task.triple))
+
+
+def _link(link: Linker, task: MentionTask, client: Client) -> MentionCard | Verdict | None:
+    same = link(task.mention, task.candidates)
+    if same not in (None, Verdict.UNSURE, *task.candidates):
+        raise UserError(f"`link` returned {same!r}: it must be a candidate, None or Verdict.UNSURE.")
+    return same
+
+
+_ASK: dict[Measure, Callable[..., Any]] = {"triples": _label, "linking": _link}
+"""Puts a task to the user's function for that measure, and checks what it returns."""
 
 
 def _verdict(said: Any) -> Verdict:

@@ -12,6 +12,7 @@ DESIGNS = "auto, srs, twcs, weighted, stratified or kgeval"
 _BUDGET = {"max_answers": "answers", "max_seconds": "seconds", "max_money": "money"}
 _PRICES = ("hourly_rate", "price_per_answer")
 _COSTS = "Seconds for subject, triple, word, new_entity, known_entity or same_source. Repeatable."
+_MEASURES = "triples, linking, both of those, duplicates or completeness. Repeatable."
 _QUESTION = "What makes a triple correct: supported (by its source) or true."
 _JUDGE = "A model that reads first, so that people check less. Text goes to OPENAI_BASE_URL, or else to OpenAI."
 _UNATTENDED = "Ask no one, and end with the judge's opinion. People can take the audit up later."
@@ -37,11 +38,16 @@ class SpecFlags:
 
     margin: Annotated[float | None, audit_flag("Half the interval's width at the end.", default="0.05")] = None
     linking_margin: Annotated[float | None, audit_flag("The same for linking.", default="the margin")] = None
+    duplicates_margin: Annotated[float | None, audit_flag("The same for duplicates.", default="the margin")] = None
+    completeness_margin: Annotated[float | None, audit_flag("The same for completeness.", default="the margin")] = None
     confidence: Annotated[float | None, audit_flag("How often the interval holds the truth.", default="0.95")] = None
-    measure: Annotated[str | None, audit_flag("triples, linking or both.", default="all that the graph allows")] = None
+    measure: Annotated[list[str] | None, audit_flag(_MEASURES, default="triples and linking")] = None
     question: Annotated[str | None, audit_flag(_QUESTION, default="supported if there is text")] = None
     linking_unit: Annotated[str | None, audit_flag("pairs, or mentions for B-cubed.", default="pairs")] = None
-    threshold: Annotated[float | None, audit_flag("Pass or fail against this accuracy, as early as possible.")] = None
+    threshold: Annotated[float | None, audit_flag("Pass or fail the first measure against this.")] = None
+    linking_threshold: Annotated[float | None, audit_flag("The same for linking.")] = None
+    duplicates_threshold: Annotated[float | None, audit_flag("Pass only below this share of duplicates.")] = None
+    completeness_threshold: Annotated[float | None, audit_flag("Pass only above this completeness.")] = None
     anytime: Annotated[bool, audit_flag("A wider interval that holds whenever you stop.", "--anytime")] = False
     design_option: Annotated[list[str] | None, audit_flag(_CONSTANTS, metavar="NAME=VALUE")] = None
     cost_model: Annotated[str | None, _spending("reading, text or entity.", default="by the sources")] = None
@@ -57,6 +63,8 @@ class SpecFlags:
         given = {name: value for name, value in vars(self).items() if value is not None and value is not False}
         if budget := {_BUDGET.get(flag, flag): given.pop(flag) for flag in (*_BUDGET, *_PRICES) if flag in given}:
             given["budget"] = budget
+        if names := [name.strip() for listed in given.pop("measure", ()) for name in listed.split(",")]:
+            given["measure"] = names if len(names) > 1 else names[0]
         if pairs := given.pop("cost", None):
             given["costs"] = _named(pairs, "--cost takes NAME=SECONDS, such as triple=12.")
         if pairs := given.pop("design_option", None):

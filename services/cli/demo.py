@@ -1,11 +1,12 @@
 """`kgaudit demo`: the example graph, audited through the real services by a simulated annotator."""
 
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from statistics import fmean
 from threading import Event
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -74,20 +75,19 @@ def demo(browser: Browser = True) -> None:
 
 
 def _annotate(client: "Client", audit_id: str, graph: "Graph", gold: "Gold", pace: float, stop: Event) -> None:
-    from ..helper.schemas import TripleTask
     from ..simulator.gold import VERDICTS
 
     verdicts = dict(zip(graph.triple_ids(), gold.verdicts, strict=True))
     things = dict(zip(graph.mention_ids(), gold.things, strict=True))
+    replies: dict[str, Callable[[Any], Any]] = {
+        "triple": lambda task: VERDICTS[verdicts[task.triple.id]],
+        "mention": lambda task: next((c for c in task.candidates if things[c.id] == things[task.mention.id]), None),
+    }
     try:
         for task in client.tasks(audit_id, "simulated"):
             if stop.wait(pace):
                 return
-            if isinstance(task, TripleTask):
-                client.answer(task, VERDICTS[verdicts[task.triple.id]], "simulated")
-            else:
-                same = (other for other in task.candidates if things[other.id] == things[task.mention.id])
-                client.answer(task, next(same, None), "simulated")
+            client.answer(task, replies[task.kind](task), "simulated")
     except Exception:
         client.steer(audit_id, "cancel")  # or the watcher would wait for ever
         raise

@@ -106,7 +106,7 @@ def _print_table(summaries: "list[Summary]", caption: str) -> None:
 def _figures(summary: "Summary") -> dict[str, str]:
     figures: dict[str, tuple[Any, str]] = {}
     for measure, score in summary.scores.items():
-        figures[f"{measure}: true accuracy"] = score.gold, "{:.2%}"
+        figures[f"{measure}: true value"] = score.gold, "{:.2%}"
         figures[f"{measure}: coverage"] = score.coverage, "{:.1%}"
         figures[f"{measure}: bias"] = score.bias, "{:+.2%}"
         figures[f"{measure}: margin"] = score.half_width, "±{:.2%}"

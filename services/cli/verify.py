@@ -19,7 +19,7 @@ def verify(
     from pydantic import ValidationError
 
     from ..collector.reporting.export import Export
-    from ..domain.wording import NOUNS, with_interval
+    from ..domain.wording import NOUNS, stated
     from ..verification import agree, opinion_follows, recompute
 
     with user_errors():
@@ -40,7 +40,7 @@ def verify(
     sound = True
     for measure, found in recomputed.items():
         claimed = exported.estimates.get(measure)
-        verdict = "as the export says" if agree(claimed, found) else f"but the export says {with_interval(claimed)}"
-        typer.echo(f"{NOUNS[measure]} is {with_interval(found)}, {verdict}.")
+        verdict = "as the export says" if agree(claimed, found) else f"but the export says {stated(measure, claimed)}"
+        typer.echo(f"{NOUNS[measure]} is {stated(measure, found)}, {verdict}.")
         sound &= agree(claimed, found)
     raise typer.Exit(0 if sound else TROUBLE)

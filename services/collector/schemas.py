@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from pydantic import Field
+
 from ..common.http.schemas import View
 from ..domain.effort import MachineTime
-from ..domain.estimates import Decision, Estimate, Stop
+from ..domain.estimates import ByMeasure, Decision, Estimate, Stop
 from ..domain.judging import JudgeStatus
 from ..domain.messages import Status
 from ..domain.plans import Measure
@@ -18,13 +20,17 @@ class EstimateView(View):
     waiting: Waiting | None = None
     """Set while a running audit has no new task to give."""
     decision: Decision | None
-    """For an audit with a threshold."""
-    triples: Estimate | None
+    """For an audit with thresholds. It passes if every gate does."""
+    triples: Estimate | None = None
     """Null if it is not measured, or until its first draw is labelled."""
-    linking: Estimate | None
+    linking: Estimate | None = None
+    duplicates: Estimate | None = None
+    completeness: Estimate | None = None
     margins: dict[Measure, float]
     confidence: float
     threshold: float | None
+    """Of the first measure."""
+    thresholds: dict[Measure, float] = Field(default_factory=dict)
     answers: int
     """Every stored answer, also those undone since and those in an unfinished inference graph."""
     cost_s: float
@@ -54,9 +60,7 @@ class EstimateView(View):
         return self.status == "running" and self.judge is not None and self.judge.state == "working"
 
 
-@dataclass(frozen=True, slots=True)
-class Moment:
+@dataclass(frozen=True)
+class Moment(ByMeasure):
     answers: int
     cost_s: float
-    triples: Estimate | None
-    linking: Estimate | None

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
-from ..domain.cards import RuleCard, TripleCard
+from ..domain.cards import RuleCard, StandaloneCard, TripleCard
 from ..domain.draws import Draw, DrawKey
 from ..domain.effort import Effort
-from ..domain.estimates import Estimate, Stop
-from ..domain.inference_graphs import Outcome
+from ..domain.estimates import Estimate, Stop, overall
+from ..domain.inference_graphs import Outcome, QuestionKey
 from ..domain.judge_wording import opinion_in_words
 from ..domain.judging import JudgeStatus, Opinion
 from ..domain.messages import (
@@ -55,6 +56,7 @@ class CollectorState:
         """The judge's, on the triples that were drawn, and on all that it judged while the audit was unattended."""
         self.judge = JudgeStatus(judge.model) if (judge := self.plan.spec.judge) else None
         self.rules: dict[int, RuleCard] = {}
+        self.cards: dict[QuestionKey, StandaloneCard] = {}
         self.answers: dict[tuple[int, str], Answer] = {}
         """Those that stand, by task and annotator."""
         self.retracted: Counter[str] = Counter()
@@ -87,6 +89,7 @@ class CollectorState:
                 if self.judge:
                     self.opinions |= {triple: facts.opinion for triple, facts in event.facts.items() if facts.opinion}
                 self.rules |= event.rules
+                self.cards |= event.cards_by_question
             case IgAnnotated(key=key, outcome=outcome):
                 self.outcomes[key] = outcome
                 self.estimation.settle(key, outcome)
@@ -161,18 +164,18 @@ class CollectorState:
 
     def view(self) -> EstimateView:
         plan, effort, estimates, stopped_by = self.plan, self.effort, self.estimates(), self.stopped_by
-        shown = {measure: found for measure, found in estimates.items() if found.draws or found.stopped_by}
+        shown: dict[str, Any] = {name: found for name, found in estimates.items() if found.draws or found.stopped_by}
         return EstimateView(
             audit_id=self.created.audit_id,
             status=status(self.controls, stopped_by is not None),
             stopped_by=stopped_by,
             waiting=self.waiting if self.controls.state == "running" and not stopped_by else None,
-            decision=next((found.decision for found in estimates.values() if found.decision), None),
-            triples=shown.get("triples"),
-            linking=shown.get("linking"),
+            decision=overall(estimates[measure].decision for measure in plan.thresholds),
+            **shown,
             margins={measure: plan.margin(measure) for measure in plan.measures},
             confidence=plan.spec.confidence,
-            threshold=plan.spec.threshold,
+            threshold=plan.threshold(plan.measures[0]),
+            thresholds=plan.thresholds,
             answers=effort.answers,
             cost_s=effort.cost_s,
             timed=effort.timed,
@@ -219,8 +222,8 @@ class CollectorState:
         if effort.answers < self.effort.answers or effort.corrections < self.effort.corrections:
             return  # a dead letter, delivered late
         self.effort = effort
-        found = {measure: estimate for measure, estimate in self.estimates().items() if estimate.draws}
-        self.history.append(Moment(effort.answers, effort.cost_s, found.get("triples"), found.get("linking")))
+        found = {str(measure): estimate for measure, estimate in self.estimates().items() if estimate.draws}
+        self.history.append(Moment(effort.answers, effort.cost_s, **found))
 
     def _replay(self) -> None:
         batch_ends = self.estimation.batch_ends

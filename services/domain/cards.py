@@ -63,3 +63,29 @@ class RuleCard:
     instances: int
     capped: bool = False
     """It has more instances than were kept."""
+
+
+@dataclass(frozen=True, slots=True)
+class EntityCard:
+    id: str
+    """The user's own id, which in many graphs is its name."""
+    name: str
+    type: str | None = None
+    description: str | None = None
+    aliases: tuple[str, ...] = ()
+    """Other wordings of its mentions."""
+    facts: tuple[str, ...] = ()
+    """A few of its triples, in words."""
+    passages: tuple[Passage, ...] = ()
+    """A few short stretches of text around its name."""
+
+
+@dataclass(frozen=True, slots=True)
+class DuplicateCard:
+    entity: EntityCard
+    candidates: tuple[EntityCard, ...]
+    kind: Literal["duplicate"] = "duplicate"
+
+
+StandaloneCard = DuplicateCard
+"""The union of the words of each kind of standalone question."""

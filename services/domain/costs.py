@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from .inference_graphs import NONE, MentionNode, TripleNode, Verdict
-from .questions import MentionQuestion, Question, Reply
+from .inference_graphs import NONE, MentionNode, Standalone, TripleNode, Verdict
+from .questions import MentionQuestion, Question, Reply, selection
 
 CostModel = Literal["entity", "text", "reading"]
 
@@ -113,7 +113,7 @@ class CostMeter:
         """Count one answer. `vote` is how many other people had answered the question before."""
         self.answers += 1
         before = self.seconds
-        _CHARGES[question.key[0]](self, question, reply, annotator, vote)
+        _CHARGES.get(question.key[0], CostMeter._charge_standalone)(self, question, reply, annotator, vote)
         if seconds is None:
             return
         if isinstance(question, TripleNode):
@@ -144,6 +144,10 @@ class CostMeter:
         known = any(reply == candidate.mention for candidate in question.candidates)
         self._read(question.node, costs.known_entity if known else costs.new_entity, annotator)
 
+    def _charge_standalone(self, question: Standalone, reply: Reply, annotator: str, vote: int) -> None:
+        self.last_source[annotator] = NONE
+        self.seconds += question.seconds(selection(reply), self.costs)
+
     def _read(self, node: TripleNode | MentionNode, seconds: float, annotator: str) -> None:
         if node.source != NONE and self.last_source.get(annotator) == node.source:
             seconds = max(0.0, seconds - self.costs.same_source)
@@ -157,4 +161,4 @@ _CHARGES: dict[str, Callable[[CostMeter, Any, Reply, str, int], None]] = {
     "triple": CostMeter._charge_triple,
     "mention": CostMeter._charge_mention,
 }
-"""How each kind of question is charged."""
+"""For the kinds of question whose cost depends on what was asked before."""

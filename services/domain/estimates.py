@@ -1,5 +1,6 @@
 """What is known about one measure."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -43,3 +44,20 @@ class Estimate:
     """A caveat to show beside the figure."""
     change: Change | None = None
     """Re-audits only."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ByMeasure:
+    """A field for each measure, which is None if it has no estimate."""
+
+    triples: Estimate | None = None
+    linking: Estimate | None = None
+    duplicates: Estimate | None = None
+    completeness: Estimate | None = None
+
+
+def overall(decisions: Iterable[Decision | None]) -> Decision | None:
+    """Of an audit's gates: it fails as soon as one does, and passes once all have."""
+    made = set(decisions)
+    precedence: tuple[Decision | None, ...] = ("fail", None, "undecided", "pass")
+    return next((decision for decision in precedence if decision in made), None)

@@ -7,6 +7,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
+from .duplicates import DuplicateQuestion
+from .standalone import Selection
+
+Standalone = DuplicateQuestion
+"""The union of the kinds of question that no rule touches."""
+
 NONE = -1
 """The row number of a source or mention that is not there."""
 
@@ -74,6 +80,7 @@ class InferenceGraph:
     triples: tuple[TripleNode, ...] = ()
     mentions: tuple[MentionNode, ...] = ()
     instances: tuple[RuleInstance, ...] = ()
+    questions: tuple[Standalone, ...] = ()
 
 
 class Label(NamedTuple):
@@ -109,3 +116,5 @@ class Outcome:
     """
     tallies: tuple[Tally, ...] = ()
     """One for each labelled question of the inference graph on which the crowd voted."""
+    replies: tuple[Selection | None, ...] = ()
+    """To the inference graph's standalone `questions`, in their order. None where people were unsure."""

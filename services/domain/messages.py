@@ -9,12 +9,12 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, TypeAdapter
 
 from .baselines import Baseline
-from .cards import MentionCard, RuleCard, TripleCard
+from .cards import MentionCard, RuleCard, StandaloneCard, TripleCard
 from .costs import Costs
 from .draws import Draw, DrawKey
 from .effort import Effort
 from .estimates import Stop
-from .inference_graphs import Outcome, RuleInstance
+from .inference_graphs import Outcome, QuestionKey, RuleInstance
 from .judging import JudgeStatus, Opinion
 from .plans import Measure, Plan
 from .questions import Question, Reply
@@ -121,6 +121,12 @@ class IgIssued(Message):
     facts: dict[int, TripleFacts]
     rules: dict[int, RuleCard]
     """Those that no earlier message described."""
+    cards: tuple[StandaloneCard, ...] = ()
+    """For the inference graph's standalone `questions`, in their order."""
+
+    @property
+    def cards_by_question(self) -> dict[QuestionKey, StandaloneCard]:
+        return {question.key: card for question, card in zip(self.draw.ig.questions, self.cards, strict=False)}
 
 
 class JudgeReported(Message):

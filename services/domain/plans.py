@@ -4,17 +4,21 @@ import secrets
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from .costs import PRESETS, CostModel, Costs
 from .errors import UserError
+from .measures import MEASURES
+from .measures import Measure as Measure
 
-Measure = Literal["triples", "linking"]
 AuditQuestion = Literal["supported", "true"]
 """What makes a triple correct: that its source supports it, or that it is true."""
 DesignName = Literal["auto", "srs", "twcs", "weighted", "stratified", "kgeval"]
 
 Margin = Annotated[float, Field(ge=0.001, lt=0.5)]
+Threshold = Annotated[float, Field(gt=0, lt=1)]
+MeasureName = Literal[Measure, "both"]
+"""`both` is triples and linking."""
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
 
 METHOD = 2
@@ -98,16 +102,31 @@ class JudgeSpec(Options):
     """When either cap is reached, the audit goes on without new verdicts."""
 
 
-class AuditSpec(Options):
+class OwnMargins(Options):
+    """A measure's own margin. Default: `margin`."""
+
+    linking_margin: Margin | None = None
+    duplicates_margin: Margin | None = None
+    completeness_margin: Margin | None = None
+
+
+class OwnThresholds(Options):
+    """A gate on one measure. An audit passes if all of its gates do."""
+
+    linking_threshold: Threshold | None = None
+    duplicates_threshold: Threshold | None = None
+    """It passes below this share."""
+    completeness_threshold: Threshold | None = None
+
+
+class AuditSpec(OwnThresholds, OwnMargins):
     margin: Margin = 0.05
     """Half the width of the interval at which the audit ends."""
-    linking_margin: Margin | None = None
-    """The same for linking accuracy. Default: `margin`."""
     confidence: float = Field(0.95, ge=0.9, le=0.999)
     """How often the interval holds the truth. Below 0.9, audits stop too early for that to be promised."""
-    measure: Literal["triples", "linking", "both"] | None = None
-    """Default: all that the graph allows, but not linking where mentions are only entities' own names. With a
-    threshold, only the first, to which it applies."""
+    measure: MeasureName | tuple[MeasureName, ...] | None = None
+    """One or several. Default: triples and linking where the graph allows them, but not linking where mentions are
+    only entities' own names. With a `threshold`, only the first of them."""
     question: AuditQuestion | None = None
     """Is a triple `supported` by its source, or `true`? Under the first, a rule settles labels only within a source.
     Default: `supported` if triples come with text, unless certain rules relate triples of different sources."""
@@ -120,14 +139,29 @@ class AuditSpec(Options):
     """Default: `reading` if sources have text, `text` if there are sources without, else `entity`."""
     costs: CostOverrides = CostOverrides()
     budget: Budget = Budget()
-    threshold: float | None = Field(None, gt=0, lt=1)
-    """Makes the audit a gate: it ends as soon as accuracy is shown to be above or below this."""
+    threshold: Threshold | None = None
+    """Makes the audit a gate: its first measure ends as soon as it is shown to be above or below this."""
     judge: JudgeSpec | None = None
     """Without one, no text leaves the machine."""
     unattended: bool = False
     """Ask no one: end with the judge's opinion, which is not an accuracy. People can take the audit up later."""
     anytime: bool = False
     """Report a wider interval that holds whenever one chooses to stop."""
+
+    @field_validator("measure", mode="before")
+    @classmethod
+    def _names_measures(cls, given: object) -> object:
+        """One plain message, in place of one for each type that the field allows."""
+        names, known = given if isinstance(given, list | tuple) else [given], [*MEASURES, "both"]
+        if given is not None and not (names and all(name in known for name in names)):
+            raise ValueError(f"give one or more of {', '.join(known)}")
+        return given
+
+    def margin_of(self, measure: Measure) -> float:
+        return getattr(self, f"{measure}_margin", None) or self.margin
+
+    def own_threshold(self, measure: Measure) -> float | None:
+        return getattr(self, f"{measure}_threshold", None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,7 +207,14 @@ class Plan:
     """Set when a gate that has decided is given a tighter margin: the one that it had. It then runs to the new one."""
 
     def margin(self, measure: Measure) -> float:
-        return (self.spec.linking_margin if measure == "linking" else None) or self.spec.margin
+        return self.spec.margin_of(measure)
+
+    def threshold(self, measure: Measure) -> float | None:
+        return self.spec.own_threshold(measure) or (self.spec.threshold if measure == self.measures[0] else None)
+
+    @property
+    def thresholds(self) -> dict[Measure, float]:
+        return {measure: threshold for measure in self.measures if (threshold := self.threshold(measure))}
 
 
 def make_plan(spec: AuditSpec, population: Population) -> Plan:
@@ -200,22 +241,21 @@ def _question(spec: AuditSpec, population: Population) -> AuditQuestion:
 
 
 def _measures(spec: AuditSpec, population: Population) -> tuple[Measure, ...]:
-    obstacles: dict[Measure, str] = {}
-    if not population.triples:
-        obstacles["triples"] = "the graph has no triples"
-    if not population.pairs:
-        obstacles["linking"] = "no two mentions in the graph are linked to one entity"
-    elif spec.design == "kgeval":
-        obstacles["linking"] = "the kgeval design measures triples only"
+    gated = {measure for measure in MEASURES if spec.own_threshold(measure)}
     if spec.design == "kgeval" and (spec.threshold is not None or spec.anytime):
         raise UserError("The kgeval design has no interval, so it takes neither a threshold nor an anytime interval.")
-    both: tuple[Measure, ...] = ("triples", "linking")
+    named: set[str]
     if spec.measure is None:
-        allowed = tuple(measure for measure in both if measure not in obstacles) or both
-        asked = allowed if spec.threshold is None and not population.mentions_are_names else allowed[:1]
+        usual = [measure for measure, definition in MEASURES.items() if definition.by_default(population)]
+        allowed = [measure for measure in usual if not MEASURES[measure].obstacle(spec, population)] or usual
+        named = {*(allowed if spec.threshold is None else allowed[:1]), *gated}
     else:
-        asked = both if spec.measure == "both" else (spec.measure,)
+        named = {spec.measure} if isinstance(spec.measure, str) else {*spec.measure}
+        named |= {"triples", "linking"} if "both" in named else set()
+    if left_out := sorted(gated - named):
+        raise UserError(f"There is a threshold for {left_out[0]}, which this audit does not measure.")
+    asked = tuple(measure for measure in MEASURES if measure in named)
     for measure in asked:
-        if measure in obstacles:
-            raise UserError(f"Cannot measure {measure}: {obstacles[measure]}.")
+        if obstacle := MEASURES[measure].obstacle(spec, population):
+            raise UserError(f"Cannot measure {measure}: {obstacle}.")
     return asked

@@ -6,7 +6,8 @@ offers. Two questions are the same one if both are equal.
 
 from typing import NamedTuple
 
-from .inference_graphs import MentionNode, QuestionKey, TripleNode, Verdict
+from .inference_graphs import MentionNode, QuestionKey, Standalone, TripleNode, Verdict
+from .standalone import Selection, StandaloneQuestion
 
 NEW_ENTITY = -1
 CANNOT_TELL = -2
@@ -29,7 +30,18 @@ class MentionQuestion(NamedTuple):
         return frozenset([NEW_ENTITY, *(candidate.mention for candidate in self.candidates)])
 
 
-Question = TripleNode | MentionQuestion
+Question = TripleNode | MentionQuestion | Standalone
 
-Reply = Verdict | int
+Reply = Verdict | int | Selection
 """A verdict on a triple. For a mention: the candidate's row number, NEW_ENTITY or CANNOT_TELL."""
+
+
+def selection(reply: Reply) -> Selection | None:
+    """The reply to a standalone question, with None for "unsure"."""
+    return reply if isinstance(reply, Selection) else None
+
+
+def agree(question: Question, first: Reply, second: Reply) -> bool:
+    if isinstance(question, StandaloneQuestion) and isinstance(first, Selection) and isinstance(second, Selection):
+        return question.gist(first) == question.gist(second)
+    return first == second

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from .draws import Draw
 from .inference_graphs import NONE, Basis, Outcome, QuestionKey, Verdict
+from .measures import MEASURES
 
 
 class Pattern(NamedTuple):
@@ -34,17 +35,21 @@ class VoteCounts:
         self._entities: set[int] = set()
 
     def add(self, draw: Draw, outcome: Outcome) -> None:
-        kind = "mention" if draw.visit else "triple"
+        kind = MEASURES[draw.key.measure].kind
+        yes_or_no = all(question.yes_or_no for question in draw.ig.questions)
         for tally in outcome.tallies:
             if tally.about not in self._seen:
                 self.bases[tally.basis] += 1
-                if tally.about[0] == kind and tally.label is not None:
+                if yes_or_no and tally.about[0] == kind and tally.label is not None:
                     self.patterns[Pattern(tally.yes, tally.no, tally.label, tally.basis == "trusted")] += 1
         if outcome.tallies:
             self._seen.update(tally.about for tally in outcome.tallies)
         if draw.visit:
             self._add_trusted_mentions(draw.visit.entity, outcome)
             return
+        for question, reply in zip(draw.ig.questions, outcome.replies, strict=True):
+            if yes_or_no and reply and question.key not in self._seen:
+                self.patterns[_TRUSTED[not reply.empty]] += 1
         for triple, label in outcome.triples.items():
             if label.rule == NONE and label.verdict is not Verdict.UNSURE and (kind, triple) not in self._seen:
                 self.patterns[_TRUSTED[label.verdict is Verdict.CORRECT]] += 1

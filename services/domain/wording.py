@@ -1,9 +1,9 @@
 """Figures in words, the same in the report and the terminal."""
 
 from .estimates import Estimate, Stop
-from .plans import Measure
+from .measures import MEASURES, Measure
 
-NOUNS: dict[Measure, str] = {"triples": "Triple accuracy", "linking": "Linking accuracy"}
+NOUNS: dict[Measure, str] = {measure: definition.noun for measure, definition in MEASURES.items()}
 STOPS: dict[Stop, str] = {
     "margin": "it reached its margin",
     "budget": "its budget ran out",
@@ -38,6 +38,13 @@ def with_interval(found: Estimate | None) -> str:
     if found.low == found.high:
         return f"exactly {percent(found.estimate)}"
     return f"{percent(found.estimate)} ({percent(found.low)} to {percent(found.high)})"
+
+
+def stated(measure: Measure, found: Estimate | None) -> str:
+    """With its interval, and as "at least" if people can miss what it counts."""
+    if found and found.estimate is not None and MEASURES[measure].lower_bound:
+        return f"at least {with_interval(found).removeprefix('exactly ')}"
+    return with_interval(found)
 
 
 def time_basis(timed: int, answers: int) -> str:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from ..domain.draws import DrawKey
-from ..domain.inference_graphs import NONE, QuestionKey, TripleNode
+from ..domain.inference_graphs import NONE, QuestionKey
 from ..domain.questions import Question
 from .events import Leased
 from .state import HelperState
@@ -49,7 +49,7 @@ def next_lease(state: HelperState, applicant: Applicant, choose: Chooser, now: f
 def lease_of(
     state: HelperState, applicant: Applicant, key: DrawKey, question: Question, now: float, gold: bool = False
 ) -> Leased:
-    words = question.words if isinstance(question, TripleNode) else 0
+    words = getattr(question, "words", 0)
     until = now + (applicant.lease_seconds or state.controls.lease_seconds * max(1, words / WORDS_PER_LEASE))
     task, holder = len(state.leases.tasks), applicant.name
     return Leased(

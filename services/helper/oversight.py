@@ -16,7 +16,7 @@ from .tasks import as_task, task_id
 
 
 class Votes:
-    """The answers that stand, by the triple or mention that they are about."""
+    """The answers that stand, by what they are about."""
 
     def __init__(self, state: HelperState) -> None:
         self._state = state
@@ -41,7 +41,7 @@ class Votes:
         return Vote.model_validate(
             {
                 "task_id": task_id(self._state, answer.task),
-                **said.model_dump(include={"verdict", "same_as"}),
+                **said.model_dump(exclude={"seconds"}),
                 **{name: getattr(answer, name) for name in ("annotator", "authority", "fault", "note", "at")},
             }
         )

@@ -13,6 +13,9 @@ from ..domain.plans import AuditQuestion, Options, Seconds
 from ..domain.review import Authority
 from ..domain.waiting import Waiting
 
+MOST_TICKED = 2_000
+"""Far more than any task shows."""
+
 
 class TaskRequest(Options):
     model_config = ConfigDict(json_schema_extra={"examples": [{"audit_id": "9b2e6d0c41f7a385", "annotator": "Ana"}]})
@@ -41,7 +44,8 @@ class MentionTask(View):
     candidates: list[MentionCard]
 
 
-Task = Annotated[TripleTask | MentionTask, Field(discriminator="kind")]
+AnyTask = TripleTask | MentionTask
+Task = Annotated[AnyTask, Field(discriminator="kind")]
 
 
 class NextTask(View):
@@ -60,13 +64,15 @@ class NextTask(View):
 
 
 class Judgement(Options):
-    """Either `verdict` or `same_as`. A mention takes only the verdict `unsure`."""
+    """One of `verdict`, `same_as` and `ticked`, as the task's kind needs. Every kind takes the verdict `unsure`."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"verdict": "correct"}, {"same_as": "m17"}]})
 
     verdict: Verdict | None = None
     same_as: str | None = None
     """A candidate's id, or null for a new entity."""
+    ticked: Annotated[list[str], Field(max_length=MOST_TICKED)] | None = None
+    """The ids of the things shown that the person picked, which may be none."""
     fault: Fault | None = None
     """What is wrong with an incorrect triple."""
     note: Prose | None = None
@@ -75,10 +81,11 @@ class Judgement(Options):
 
     @model_validator(mode="after")
     def _says_one_thing(self) -> Self:
-        if self.verdict is None and "same_as" not in self.model_fields_set:
-            raise ValueError("give a `verdict`, or `same_as` (null for a new entity)")
-        if self.verdict is not None and self.same_as is not None:
-            raise ValueError("give a `verdict` or `same_as`, not both")
+        given = [name for name in ("verdict", "same_as", "ticked") if getattr(self, name) is not None]
+        if not given and "same_as" not in self.model_fields_set:
+            raise ValueError("give a `verdict`, `same_as` (null for a new entity) or `ticked`")
+        if len(given) > 1:
+            raise ValueError(f"give a `{given[0]}` or `{given[1]}`, not both")
         return self
 
 
@@ -111,6 +118,7 @@ class Vote(View):
     authority: Authority
     verdict: Verdict | None
     same_as: str | None
+    ticked: list[str] | None = None
     fault: Fault | None
     note: str | None
     at: datetime

@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import Literal
 
-from ..domain.cards import RuleCard, TripleCard
+from ..domain.cards import RuleCard, StandaloneCard, TripleCard
 from ..domain.draws import DrawKey
 from ..domain.effort import Effort, MachineTime
-from ..domain.inference_graphs import Outcome
+from ..domain.inference_graphs import Outcome, QuestionKey
 from ..domain.messages import (
     AnnotatorRevoked,
     AuditChanged,
@@ -45,6 +45,7 @@ class HelperState:
         self.triples: dict[int, TripleCard] = {}
         self.mentions = dict(created.mentions)
         self.rules: dict[int, RuleCard] = {}
+        self.cards: dict[QuestionKey, StandaloneCard] = {}
 
         self.answers_by: Counter[str] = Counter()
         self.pace = Pace()
@@ -177,6 +178,7 @@ class HelperState:
         self.triples |= issued.triples
         self.mentions |= issued.mentions
         self.rules |= issued.rules
+        self.cards |= issued.cards_by_question
         self.issued[key.measure] += 1
         self.open.add(key)
         self.untouched.add(key)

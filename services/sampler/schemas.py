@@ -10,7 +10,7 @@ from ..domain.costs import Costs
 from ..domain.estimates import Stop
 from ..domain.judging import JudgeForecast
 from ..domain.messages import Status
-from ..domain.plans import AuditSpec, Budget, JudgeSpec, Margin, Measure, Options, Population
+from ..domain.plans import AuditSpec, Budget, JudgeSpec, Margin, Measure, Options, OwnMargins, Population
 from ..domain.review import ReviewPolicy
 from .importing.options import ImportOptions
 from .importing.report import ImportReport
@@ -60,14 +60,13 @@ class NewAudit(AuditSpec):
         return AuditSpec(**{name: getattr(self, name) for name in AuditSpec.model_fields})
 
 
-class AuditChange(Options):
+class AuditChange(OwnMargins):
     """Only the fields that are sent change. A finished audit carries on if it now has to."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"margin": 0.03}]})
 
     margin: Margin | None = None
     """It can only be tightened."""
-    linking_margin: Margin | None = None
     budget: Budget | None = None
     """Replaces the whole budget; `{}` lifts it."""
     name: Name | None = None

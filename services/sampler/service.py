@@ -21,7 +21,7 @@ from ..domain.estimates import Stop
 from ..domain.forecast import random_sampling_seconds
 from ..domain.instructions import FOUND, default_instructions, stated_question
 from ..domain.messages import BY_TOPIC, AuditChanged, AuditCreated, AuditDeleted, Controls, status
-from ..domain.plans import Plan, make_plan
+from ..domain.plans import OwnMargins, Plan, make_plan
 from . import tables
 from .graph import Graph
 from .graph_store import GraphStore
@@ -214,7 +214,7 @@ def _changeable(state: SamplerState) -> Controls:
 def _replanned(plan: Plan, change: AuditChange, stopped_by: Stop | None) -> Plan:
     asked = {
         name: value
-        for name in ("margin", "linking_margin", "budget", "judge", "unattended")
+        for name in ("margin", *OwnMargins.model_fields, "budget", "judge", "unattended")
         if (value := getattr(change, name)) is not None
     }
     if change.judge and (plan.spec.judge is None or plan.spec.judge.model != change.judge.model):

@@ -28,7 +28,7 @@ from ..domain.messages import (
 from ..domain.plans import DRAWS_AHEAD, Plan
 from ..domain.scores import as_reported
 from ..domain.turns import Turn
-from .designs.choice import make_design
+from .designs.choice import make_design, standalone_cards
 from .designs.design import JudgedDesign, Repriced
 from .designs.reaudit.baseline import EarlierAudit, deleted_cards, make_baseline
 from .graph import Graph
@@ -150,6 +150,7 @@ class SamplerState:
             mentions={node.mention: graph.mention_card(node.mention) for node in ig.mentions},
             facts=facts | dict.fromkeys(deleted, TripleFacts(None, ())),
             rules={rule: graph.grounding.rules[rule] for rule in rules},
+            cards=standalone_cards(graph, draw),
         )
 
     def _card(self, triple: int) -> TripleCard:

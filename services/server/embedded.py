@@ -16,7 +16,7 @@ from ..client import Client, Progress
 from ..common.ids import new_id
 from ..common.settings import Settings
 from ..domain.errors import NotFound
-from ..domain.plans import AuditSpec, make_plan
+from ..domain.plans import AuditSpec, OwnMargins, make_plan
 from ..sampler.graph import Graph
 from ..sampler.importing.options import ImportOptions
 from ..sampler.integrity import damage
@@ -27,7 +27,7 @@ from .local_graphs import ImportMemory, identical, signature
 from .running import Running, run_loop, running
 from .sign_in import SignInLinks
 
-_ADJUSTABLE = {"margin", "linking_margin", "budget", "instructions", "name", "judge"}
+_ADJUSTABLE = {"margin", *OwnMargins.model_fields, "budget", "instructions", "name", "judge"}
 """When an audit is resumed these may differ, and those not given stay as they are."""
 
 
@@ -151,7 +151,7 @@ def _carries_on(audit: AuditView, asked: NewAudit) -> bool:
         resolved = {"seed", "measure", "question", "cost_model", "costs", "unattended"}
         return plan.measures, plan.question, plan.costs, spec.model_dump(exclude=_ADJUSTABLE | resolved)
 
-    margins = {"margin": audit.spec.margin, "linking_margin": audit.spec.linking_margin or audit.spec.margin}
+    margins = {name: getattr(audit.spec, name) or audit.spec.margin for name in ("margin", *OwnMargins.model_fields)}
     given = asked.model_fields_set
     looser = any((getattr(asked, name) or 0) > margins[name] for name in margins.keys() & given)
     return (

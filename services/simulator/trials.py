@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-from ..domain.estimates import Decision, Estimate
+from ..domain.estimates import ByMeasure, Decision, Estimate, overall
 from ..domain.plans import DesignName, Measure, Plan
 from ..sampler.graph import Graph
 from .gold import Gold
@@ -24,8 +24,8 @@ BATCH = 0.25
 """Seconds of work that a process is handed at a time."""
 
 
-@dataclass(slots=True)
-class Run:
+@dataclass(frozen=True)
+class Run(ByMeasure):
     design: DesignName
     seed: int
     cost_s: float
@@ -33,8 +33,6 @@ class Run:
     inferred: int
     """Triples that a rule labelled."""
     machine_s: float
-    triples: Estimate | None
-    linking: Estimate | None
     decision: Decision | None
     judge_calls: int = 0
     """The triples on which the judge was asked."""
@@ -53,9 +51,8 @@ def run_once(graph: Graph, gold: Gold, plan: Plan, rollouts: int | None = ROLLOU
         answers=audit.meter.answers,
         inferred=max(audit.inference.inferred, covered - audit.meter.answers),
         machine_s=time.process_time() - started,
-        triples=estimates.get("triples"),
-        linking=estimates.get("linking"),
-        decision=estimates[plan.measures[0]].decision,
+        **{str(measure): found for measure, found in estimates.items()},
+        decision=overall(estimates[measure].decision for measure in plan.thresholds),
         judge_calls=len(audit.sampler.judging.opinions) if audit.sampler.judging else 0,
     )
 

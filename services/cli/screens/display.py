@@ -13,7 +13,7 @@ from ...domain.estimates import Estimate
 from ...domain.judge_wording import trouble_in_words
 from ...domain.judging import JudgeStatus
 from ...domain.waiting import Waiting
-from ...domain.wording import NOUNS, STOPS, duration, time_basis, with_interval
+from ...domain.wording import NOUNS, STOPS, duration, stated, time_basis, with_interval
 from ...sampler.schemas import AuditView
 from ..terminal import GATE_CODES, TROUBLE, UNFINISHED, inert
 from .judge import progress_line, settings_line, trust_lines
@@ -39,8 +39,7 @@ def exit_code(estimate: EstimateView) -> int:
 def describe(audit: AuditView, baseline_asked: bool) -> str:
     """Its settings, since a resumed audit keeps the margin and the budget that are not given again."""
     spec = audit.spec
-    margins = {"triples": spec.margin, "linking": spec.linking_margin or spec.margin}
-    targets = " and ".join(f"{measure} to ±{100 * margins[measure]:g}%" for measure in audit.measures)
+    targets = " and ".join(f"{measure} to ±{100 * spec.margin_of(measure):g}%" for measure in audit.measures)
     said = [f"It measures {targets}, at {100 * spec.confidence:g}% confidence."]
     if spec.unattended:
         said = [f"It asks no one, and ends with a model's opinion of the triples to ±{100 * spec.margin:g}%."]
@@ -93,7 +92,7 @@ def show_wait(waiting: Waiting) -> None:
 
 
 def in_a_line(view: EstimateView) -> str:
-    return "  ".join(f"{measure} {with_interval(getattr(view, measure))}" for measure in view.margins)
+    return "  ".join(f"{measure} {stated(measure, getattr(view, measure))}" for measure in view.margins)
 
 
 def gauge(view: EstimateView) -> Group:
@@ -105,7 +104,7 @@ def gauge(view: EstimateView) -> Group:
     rows = Table.grid(padding=(0, 2))
     for measure in view.margins:
         found = getattr(view, measure)
-        rows.add_row(NOUNS[measure], _bar(found), with_interval(found))
+        rows.add_row(NOUNS[measure], _bar(found), stated(measure, found))
     effort = f"{view.answers:,} answers, {view.inferred:,} labels inferred, {duration(view.cost_s)} of human time"
     effort += f" ({time_basis(view.timed, view.answers)})"
     if view.status == "running" and view.remaining_s:
@@ -124,7 +123,7 @@ def print_findings(report: Report) -> None:
     console.print("", Text(inert(report.summary), style="bold"), "", gauge(view), sep="\n")
     if view.stopped_by:
         console.print(f"The audit ended because {STOPS[view.stopped_by]}.", style="dim")
-    for found in (view.triples, view.linking):
+    for found in (getattr(view, measure) for measure in view.margins):
         if found and found.note:
             console.print(found.note)
     if report.trust:

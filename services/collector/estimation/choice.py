@@ -1,5 +1,7 @@
 """From a plan and a baseline to the estimator that fits the draws."""
 
+from collections.abc import Callable
+
 from ...domain.baselines import Baseline, DifferenceBaseline
 from ...domain.inference_graphs import Verdict
 from ...domain.plans import Measure, Plan
@@ -15,7 +17,7 @@ from .triples import TripleEstimator
 def make_estimator(
     plan: Plan, measure: Measure, baseline: Baseline | None, unsure_as: Verdict = Verdict.UNSURE
 ) -> Estimator:
-    return _ESTIMATORS[measure](plan, baseline, unsure_as)
+    return ESTIMATORS[measure](plan, baseline, unsure_as)
 
 
 def _triples(plan: Plan, baseline: Baseline | None, unsure_as: Verdict) -> Estimator:
@@ -34,4 +36,7 @@ def _linking(plan: Plan, baseline: Baseline | None, unsure_as: Verdict) -> Estim
     return LinkingEstimator(plan.population.linked_mentions, unsure_as)
 
 
-_ESTIMATORS = {"triples": _triples, "linking": _linking}
+ESTIMATORS: dict[Measure, Callable[[Plan, Baseline | None, Verdict], Estimator]] = {
+    "triples": _triples,
+    "linking": _linking,
+}

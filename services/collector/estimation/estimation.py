@@ -40,7 +40,7 @@ class Estimation:
         if (before := draws.get(number - 1)) and before.last:  # a correction has made kgeval think again
             draws[number - 1] = replace(before, last=False)
             self._series[measure] = self._new_series(measure)
-        if not (draw.ig.triples or draw.ig.mentions):
+        if not (draw.ig.triples or draw.ig.mentions or draw.ig.questions):
             self.settle(draw.key, Outcome({}, {}))
 
     def settle(self, key: DrawKey, outcome: Outcome | None) -> None:
@@ -69,7 +69,7 @@ class Estimation:
 
     def batch_end(self, measure: Measure, most_questions: int) -> int:
         """A large batch should hold the open draws numbered below this."""
-        short = self._baseline is not None or self._plan.spec.threshold is not None
+        short = self._baseline is not None or self._plan.threshold(measure) is not None
         draws, outcomes = self._draws[measure], self._outcomes[measure]
         return batch_end(self._plan, self._new_series(measure), short, draws, outcomes, most_questions)
 
@@ -92,7 +92,7 @@ class Estimation:
         series, draws, outcomes = self._series[measure], self._draws[measure], self._outcomes[measure]
         while not series.stopped_by and series.count in outcomes and series.count in draws:
             series.extend(draws[series.count], outcomes[series.count])
-        if series.stopped_by == "margin" and not series.gate.anytime and self._plan.spec.threshold is None:
+        if series.stopped_by == "margin" and not series.gate.anytime and series.gate.threshold is None:
             ends = self.batch_ends.get(measure, ())
             series = through_batch(series, lambda: self._new_series(measure), ends, draws, outcomes)
             self._series[measure] = series

@@ -1,11 +1,14 @@
 """What the report and the labels files are both made from."""
 
+from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...domain.inference_graphs import NONE, Label, MentionNode, TripleNode, Verdict
+from ...domain.measures import Measure
 from ...domain.messages import Answer, Fault
 from ...domain.questions import CANNOT_TELL, NEW_ENTITY, MentionQuestion
+from ...domain.standalone import Selection
 from ..estimation.reaudit.triples import TripleReauditEstimator
 from ..estimation.triples import TripleEstimator, Weighted
 from ..state import CollectorState
@@ -98,6 +101,13 @@ class Findings:
                 for candidate in question.candidates:
                     answers.setdefault(candidate.mention, [])
         return answers
+
+    def settled(self, measure: Measure) -> Iterator[tuple[Any, Any, Selection | None]]:
+        """The standalone questions of a measure's completed draws, each with its card and its reply."""
+        for key, draw in self.state.draws.items():
+            if key.measure == measure and (outcome := self.state.outcomes.get(key)):
+                for question, reply in zip(draw.ig.questions, outcome.replies, strict=True):
+                    yield question, self.state.cards[question.key], reply
 
     def rule_text(self, label: Label) -> str | None:
         return self.state.rules[label.rule].text if label.rule in self.state.rules else None

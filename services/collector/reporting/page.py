@@ -3,6 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ...domain import excerpts, judge_wording, wording
+from ...domain.measures import MEASURES
 from .schemas import Report
 from .sections import SECTIONS
 
@@ -30,4 +31,4 @@ _pages.filters |= {
 
 def as_html(report: Report) -> str:
     page = _pages.get_template("report.html")
-    return page.render(dict(report), sections=list(SECTIONS), nouns=wording.NOUNS, stops=wording.STOPS)
+    return page.render(dict(report), sections=list(SECTIONS), measures=MEASURES, stops=wording.STOPS)

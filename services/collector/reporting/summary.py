@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ...domain.estimates import Estimate
-from ...domain.instructions import FOUND
+from ...domain.measures import MEASURES, Measure
+from ...domain.plans import Plan
 from ...domain.wording import percent, points
 from .findings import Findings
 
@@ -23,28 +24,32 @@ def summary(findings: Findings) -> str:
     name, view, plan = findings.state.controls.name, findings.view, findings.state.plan
     if view.opinion:
         return view.opinion if view.status == "finished" else f"{view.opinion} {_STANDINGS[view.status]}"
-    triples = f"of the {plan.population.triples:,} triples are {FOUND[plan.question]}"
-    links = "linked pairs of mentions" if plan.spec.linking_unit == "pairs" else "links from an average mention"
-    claims = ((view.triples, triples), (view.linking, f"of the {links} are right"))
-    clauses = [clause for found, claim in claims if found and (clause := _clause(found, claim, view.confidence))]
+    estimates: dict[Measure, Estimate] = {
+        measure: each for measure in plan.measures if (each := getattr(view, measure))
+    }
+    clauses = [clause for measure, found in estimates.items() if (clause := _clause(plan, measure, found))]
     sentences = [f"In {name}, {', and '.join(clauses)}." if clauses else f"Nothing in {name} has been judged yet."]
-    for found, noun in ((view.triples, "triple"), (view.linking, "linking")):
-        if found and (change := found.change):
+    for measure, found in estimates.items():
+        if change := found.change:
+            noun = MEASURES[measure].noun.lower()
             sentences.append(
-                f"Since the earlier audit, {noun} accuracy has changed by {points(change.estimate)} points "
+                f"Since the earlier audit, {noun} has changed by {points(change.estimate)} points "
                 f"({points(change.low)} to {points(change.high)})."
             )
     if view.status != "finished":
         sentences.append(_STANDINGS[view.status])
-    elif view.decision and view.threshold:
-        sentences.append(_DECISIONS[view.decision].format(f"{100 * view.threshold:g}%"))
+    else:
+        for measure, threshold in plan.thresholds.items():
+            if measure in estimates and (decision := estimates[measure].decision):
+                which = f" for {MEASURES[measure].noun.lower()}" if len(plan.measures) > 1 else ""
+                sentences.append(_DECISIONS[decision].format(f"{100 * threshold:g}%{which}"))
     return " ".join([*sentences, *_caveats(findings)])
 
 
 def _caveats(findings: Findings) -> Iterator[str]:
     view, retracted = findings.view, findings.state.retracted
     if view.stopped_by == "budget":
-        aim = "the threshold was decided" if view.threshold else "it reached its margin"
+        aim = "the threshold was decided" if view.thresholds else "it reached its margin"
         yield f"The audit's budget ran out before {aim}."
     if retracted:
         answers, people = retracted.total(), len(retracted)
@@ -56,7 +61,8 @@ def _caveats(findings: Findings) -> Iterator[str]:
         yield f"{view.conflicts:,} {'conflict is' if view.conflicts == 1 else 'conflicts are'} still open."
 
 
-def _clause(found: Estimate, claim: str, confidence: float) -> str | None:
+def _clause(plan: Plan, measure: Measure, found: Estimate) -> str | None:
+    definition, confidence = MEASURES[measure], plan.spec.confidence
     if found.estimate is None:
         return None
     if found.low is None or found.high is None:
@@ -67,4 +73,4 @@ def _clause(found: Estimate, claim: str, confidence: float) -> str | None:
         basis = f"between {percent(found.low)} and {percent(found.high)}, with {100 * confidence:g}% confidence"
     if found.unsure and found.unsure.share:
         basis += f"; this leaves out the {percent(found.unsure.share)} that people could not judge"
-    return f"{percent(found.estimate)} {claim} ({basis})"
+    return f"{'at least ' * definition.lower_bound}{percent(found.estimate)} {definition.clause(plan)} ({basis})"

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from ...domain.draws import DrawKey
 from ...domain.inference_graphs import InferenceGraph, MentionNode, Outcome, QuestionKey, Tally, TripleNode
 from ...domain.plans import Plan
-from ...domain.questions import MentionQuestion, Question, Reply
+from ...domain.questions import MentionQuestion, Question, Reply, selection
+from ...domain.standalone import StandaloneQuestion
 from .clauses import Clause
 from .knowledge import Knowledge
 
@@ -36,13 +37,15 @@ class Inference(Knowledge):
         self._scoring_triple: dict[int, list[DrawKey]] = {}
         self._scoring_mention: dict[int, list[DrawKey]] = {}
         self._in_context: dict[QuestionKey, list[DrawKey]] = {}
+        """The inference graphs that hold each unscored node, and each standalone question."""
+        self._standalone: dict[QuestionKey, Reply] = {}
         self._tallies: dict[QuestionKey, tuple[Tally, ...]] = {}
 
     @property
     def answered(self) -> int:
-        """Triples labelled, and mention questions answered, by people."""
+        """The questions that people have settled."""
         mentions = sum(len(linking.answers) for linking in self.entities.values())
-        return len(self.labels) - len(self._reasons) + mentions
+        return len(self.labels) - len(self._reasons) + mentions + len(self._standalone)
 
     @property
     def inferred(self) -> int:
@@ -64,10 +67,15 @@ class Inference(Knowledge):
                 self._scoring_mention.setdefault(mention.mention, []).append(key)
             else:
                 self._in_context.setdefault(mention.key, []).append(key)
+        for question in ig.questions:
+            self._in_context.setdefault(question.key, []).append(key)
         return self._update_outcomes([key])
 
     def decide(self, question: Question, reply: Reply) -> Changes:
         """Take in the settled answer to a question, in place of any earlier one."""
+        if isinstance(question, StandaloneQuestion):
+            self._standalone[question.key] = reply
+            return self._update_outcomes([*self._in_context.get(question.key, ())])
         self._decide(question, reply)
         return self._update_outcomes([])
 
@@ -76,8 +84,9 @@ class Inference(Knowledge):
 
         Pass many at once where there are many: each call goes over all the answers about each entity that it touches.
         """
-        self._withdraw(questions)
-        return self._update_outcomes([])
+        self._withdraw(question for question in questions if not isinstance(question, StandaloneQuestion))
+        forgotten = [question.key for question in questions if self._standalone.pop(question.key, None) is not None]
+        return self._update_outcomes([key for about in forgotten for key in self._in_context.get(about, ())])
 
     def withdraw_rule(self, rule: int) -> Changes:
         """Stop using a rule for good, and forget what it inferred."""
@@ -85,12 +94,12 @@ class Inference(Knowledge):
         return self._update_outcomes([])
 
     def tally(self, tallies: dict[QuestionKey, tuple[Tally, ...]]) -> Changes:
-        """Take in the crowd's votes on these triples and mentions, which their outcomes carry."""
+        """Take in the crowd's votes on these questions, which their outcomes carry."""
         touched: list[DrawKey] = []
         for about, counted in tallies.items():
             if counted != self._tallies.get(about, ()):
                 self._tallies[about] = counted
-                scoring = self._scoring_triple if about[0] == "triple" else self._scoring_mention
+                scoring = {"triple": self._scoring_triple, "mention": self._scoring_mention}.get(about[0], {})
                 touched += (*scoring.get(about[1], ()), *self._in_context.get(about, ()))
         return self._update_outcomes(touched)
 
@@ -110,10 +119,15 @@ class Inference(Knowledge):
                 if (leader := self.entities[mention.entity].placement(mention.mention)) is None:
                     return None
                 groups[mention.mention] = leader
-        if not self._tallies:
-            return Outcome(triples, groups)
-        nodes: tuple[TripleNode | MentionNode, ...] = ig.triples + ig.mentions
-        return Outcome(triples, groups, tuple(tally for node in nodes for tally in self._tallies.get(node.key, ())))
+        outcome = Outcome(triples, groups)
+        for question in ig.questions:
+            if question.key not in self._standalone:
+                return None
+            outcome.replies += (selection(self._standalone[question.key]),)
+        if self._tallies:
+            keys = [node.key for nodes in (ig.triples, ig.mentions, ig.questions) for node in nodes]
+            outcome.tallies = tuple(tally for about in keys for tally in self._tallies.get(about, ()))
+        return outcome
 
     def _update_outcomes(self, touched: list[DrawKey]) -> Changes:
         for triple in self._relabelled:
@@ -133,7 +147,8 @@ class Inference(Knowledge):
         """The open questions on scored nodes; empty just when the case is complete."""
         ig = self.cases[key].ig
         nodes: tuple[TripleNode | MentionNode, ...] = ig.triples + ig.mentions
-        return [question for node in nodes if node.scored and (question := self.question(key, node))]
+        on_nodes = [question for node in nodes if node.scored and (question := self.question(key, node))]
+        return [*on_nodes, *(question for question in ig.questions if question.key not in self._standalone)]
 
     def question(self, key: DrawKey, node: TripleNode | MentionNode) -> Question | None:
         """What to ask about one node of a case, scored or not; None if there is nothing to ask."""

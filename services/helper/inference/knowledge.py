@@ -15,6 +15,9 @@ from .clauses import Clause, Link, Literal, as_clause
 from .explanations import Explanation, Grounds, RuleConflict, Step, TripleAnswer
 from .linking import Group, LinkingGraph, MentionAnswer
 
+NodeQuestion = TripleNode | MentionQuestion
+"""The questions that rules can touch."""
+
 VERDICTS = {True: Verdict.CORRECT, False: Verdict.INCORRECT}
 _ANSWERED: dict[Reply, Label] = {verdict: Label(verdict) for verdict in Verdict}
 
@@ -47,10 +50,12 @@ class Knowledge:
         return self.labels.get(triple)
 
     def reply(self, question: Question) -> Reply | None:
-        """The settled answer to a question, if a person gave one."""
+        """The settled answer on a triple or mention, if a person gave one."""
         if isinstance(question, TripleNode):
             label = self.labels.get(question.triple)
             return label.verdict if label and question.triple not in self._reasons else None
+        if not isinstance(question, MentionQuestion):
+            return None
         answer = self.entities[question.node.entity].answers.get((question.key, question.options))
         return answer.reply if answer else None
 
@@ -70,13 +75,14 @@ class Knowledge:
         """The weight of "a new entity" against one placed mention: a Chinese restaurant's concentration, by moments."""
         return self._new_entities / self._known_entities
 
-    def _decide(self, question: Question, reply: Reply) -> None:
+    def _decide(self, question: NodeQuestion, reply: Reply) -> None:
         if isinstance(question, TripleNode):
             self._decide_triple(question.triple, _ANSWERED[reply])
         else:
-            self._decide_mention(MentionAnswer(question, int(reply)))
+            assert isinstance(reply, int)
+            self._decide_mention(MentionAnswer(question, reply))
 
-    def _withdraw(self, questions: Iterable[Question]) -> None:
+    def _withdraw(self, questions: Iterable[NodeQuestion]) -> None:
         doubted, entities = [], set()
         for question in questions:
             if self.reply(question) is None:

@@ -15,7 +15,7 @@ def task(state: HelperState, id: str, question: MentionQuestion) -> MentionTask:
 def reply(state: HelperState, question: MentionQuestion, judgement: Judgement) -> int:
     if judgement.verdict is Verdict.UNSURE:
         return CANNOT_TELL
-    if judgement.verdict is not None:
+    if judgement.verdict is not None or judgement.ticked is not None:
         raise UserError("This task is about a mention: answer it with `same_as`, or with the verdict `unsure`.")
     if judgement.same_as is None:
         return NEW_ENTITY

@@ -85,4 +85,4 @@ def choose_by_source(inference: Inference, key: DrawKey, last_source: int) -> Qu
             if mention.source == (unread.source if unread else last_source):
                 return inference.question(key, mention)
             first = first or mention
-    return first and inference.question(key, first)
+    return inference.question(key, first) if first else next(iter(inference.questions(key)), None)

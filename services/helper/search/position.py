@@ -75,7 +75,7 @@ class Position:
             return 0
         if isinstance(reply, Verdict):
             return None if reply is Verdict.UNSURE else int(reply is Verdict.CORRECT)
-        return slot if reply == NEW_ENTITY else self._leaders.get(reply)
+        return slot if reply == NEW_ENTITY else self._leaders.get(reply) if isinstance(reply, int) else None
 
     def describes(self, state: State, inference: Inference, key: DrawKey, source: int) -> bool:
         """Whether a state foreseen from this snapshot is where the case and its annotator now stand."""

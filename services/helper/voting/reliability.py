@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ...domain.inference_graphs import Verdict
 from ...domain.questions import CANNOT_TELL, NEW_ENTITY, Question, Reply
+from ...domain.standalone import Selection
 
 PRIOR, PRIOR_VOTES = 0.87, 8.0
 """A newcomer is taken to have been right this often, in this many votes of each kind."""
@@ -31,7 +32,7 @@ def mark(annotator: str, reply: Reply, truth: Reply, weight: float = 1.0) -> Mar
 
 
 def is_yes(reply: Reply) -> bool:
-    return reply not in (Verdict.INCORRECT, NEW_ENTITY)
+    return not reply.empty if isinstance(reply, Selection) else reply not in (Verdict.INCORRECT, NEW_ENTITY)
 
 
 def abstains(reply: Reply) -> bool:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from ...domain.inference_graphs import Basis, QuestionKey, Tally
 from ...domain.messages import Answer
-from ...domain.questions import Question, Reply
+from ...domain.questions import Question, Reply, agree
 from ...domain.review import Authority, ReviewPolicy
+from ...domain.standalone import StandaloneQuestion
 from .reliability import Mark, Reliability, abstains, is_yes, mark
 
 BallotKey = tuple[QuestionKey, frozenset[Reply]]
@@ -25,7 +26,9 @@ def ballot_key(question: Question) -> BallotKey:
 class Vote(NamedTuple):
     annotator: str
     reply: Reply
+    """As it is counted. Replies that agree without being equal are all counted as one of them."""
     authority: Authority
+    given: Reply
 
 
 @dataclass(slots=True)
@@ -75,9 +78,9 @@ class Review:
             self._about[question.key].append(ballot)
         self._remove(ballot, annotator)
         for other in ballot.votes.values():
-            self._pairs[other.reply == reply] += 1
+            self._pairs[agree(question, other.reply, reply)] += 1
         self._cast[annotator] += 1
-        ballot.votes[annotator] = Vote(annotator, reply, authority)
+        ballot.votes[annotator] = Vote(annotator, reply, authority, reply)
         self._count(ballot)
 
     def retract(self, question: Question, annotator: str) -> None:
@@ -100,7 +103,9 @@ class Review:
         """A gold question bears on the annotator's reliability, and on no label."""
         key = ballot_key(question)
         if not (abstains(reply) or abstains(truth) or key in self._known[annotator]):
-            known = self._known[annotator][key] = mark(annotator, reply, truth)
+            known = self._known[annotator][key] = mark(
+                annotator, truth if agree(question, reply, truth) else reply, truth
+            )
             self._reliability.add([known])
 
     def decision(self, question: Question) -> Reply | None:
@@ -180,6 +185,8 @@ class Review:
             self._cast[annotator] -= 1
 
     def _count(self, ballot: Ballot) -> None:
+        if isinstance(ballot.question, StandaloneQuestion):
+            _align(ballot)
         self._reliability.add(ballot.marks, -1)
         ballot.decision, disputed = self._decide(ballot)
         ballot.marks = _marks(ballot)
@@ -220,6 +227,14 @@ class Review:
     def _is_weak(self) -> bool:
         pairs = self._pairs.total()
         return self._probes_splits and pairs >= PAIRS_TO_TELL and self._pairs[False] >= OFTEN_SPLIT * pairs
+
+
+def _align(ballot: Ballot) -> None:
+    """Of the replies that agree, the owner's stands for all, or else the earliest trusted one, or else the earliest."""
+    ranked = sorted(ballot.votes.values(), key=lambda vote: ("owner", "trusted", "crowd").index(vote.authority))
+    for vote in ranked:
+        first = next(other for other in ranked if agree(ballot.question, other.given, vote.given))
+        ballot.votes[vote.annotator] = vote._replace(reply=first.given)
 
 
 def _marks(ballot: Ballot) -> list[Mark]:

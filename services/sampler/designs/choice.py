@@ -1,9 +1,12 @@
 """From a plan to the design that carries it out."""
 
 from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from ...domain.baselines import Baseline
+from ...domain.cards import StandaloneCard
 from ...domain.costs import PRESETS
+from ...domain.draws import Draw
 from ...domain.plans import AuditSpec, DesignName, Measure, Plan, make_plan
 from ..graph import Graph
 from .auto.blocks import partition
@@ -51,8 +54,31 @@ def warm_up(graph: Graph) -> None:
         make_design(graph, plan, measure).propose()
 
 
-def make_design(graph: Graph, plan: Plan, measure: Measure, baseline: Baseline | None = None) -> Design:
-    if measure == "linking":
-        return linking_reaudit(graph, plan, baseline, linking_design) if baseline else linking_design(graph, plan)
+def _triples(graph: Graph, plan: Plan, baseline: Baseline | None) -> Design:
     make = TRIPLE_DESIGNS[plan.spec.design]
     return triple_reaudit(graph, plan, baseline, make) if baseline else make(graph, plan)
+
+
+def _linking(graph: Graph, plan: Plan, baseline: Baseline | None) -> Design:
+    return linking_reaudit(graph, plan, baseline, linking_design) if baseline else linking_design(graph, plan)
+
+
+class Sampling(NamedTuple):
+    design: Callable[[Graph, Plan, Baseline | None], Design]
+    card: Callable[[Graph, Any], StandaloneCard] | None = None
+    """Puts one of its standalone questions into words, if it asks those."""
+
+
+SAMPLING: dict[Measure, Sampling] = {
+    "triples": Sampling(_triples),
+    "linking": Sampling(_linking),
+}
+
+
+def make_design(graph: Graph, plan: Plan, measure: Measure, baseline: Baseline | None = None) -> Design:
+    return SAMPLING[measure].design(graph, plan, baseline)
+
+
+def standalone_cards(graph: Graph, draw: Draw) -> tuple[StandaloneCard, ...]:
+    card = SAMPLING[draw.key.measure].card
+    return tuple(card(graph, question) for question in draw.ig.questions) if card else ()

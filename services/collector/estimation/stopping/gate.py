@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ....domain.draws import Draw
 from ....domain.estimates import Decision, Estimate
 from ....domain.inference_graphs import Outcome, Verdict
+from ....domain.measures import MEASURES
 from ....domain.plans import Measure, Plan
 from ..estimator import Estimator, Reading
 from .betting import Bets, as_plain_sample
@@ -20,6 +21,8 @@ TYPICAL_Z = 3.1
 """For forecasts only: the standard errors between estimate and threshold at which simulated gates decide."""
 TYPICAL_COST = 2.5
 """For forecasts only: the draws of a simulated anytime audit, over those of an ordinary one with the same margin."""
+_OUTCOMES: dict[bool, tuple[Decision, Decision]] = {True: ("pass", "fail"), False: ("fail", "pass")}
+"""Above and below the threshold, by whether higher is better."""
 
 
 class UnsureExtremes:
@@ -50,17 +53,18 @@ class Gate:
         self, plan: Plan, measure: Measure, estimator: Estimator, make: Callable[[Verdict], Estimator]
     ) -> None:
         """`make` gives a new estimator like the audit's own that counts unsure labels as the given verdict."""
-        self.threshold = plan.spec.threshold if measure == plan.measures[0] else None
-        """It is set on triple accuracy if that is measured, and otherwise on linking accuracy."""
+        self.threshold = plan.threshold(measure)
+        self._above, self._below = _OUTCOMES[MEASURES[measure].higher_is_better]
         self.anytime = plan.spec.anytime
         self.decision: Decision | None = None
-        self.goes_on = plan.decided_with_margin is not None
+        decided_with_margin = plan.decided_with_margin if measure == plan.measures[0] else None
+        self.goes_on = decided_with_margin is not None
         """The owner has asked for a tighter margin since the decision, which therefore no longer ends the audit."""
         self._estimator = estimator
         self._extremes = UnsureExtremes(estimator, make)
         self._counts_unsure = self.threshold is not None and plan.method > 1
         self._margin, self._confidence = plan.margin(measure), plan.spec.confidence
-        self._gap = (plan.decided_with_margin or self._margin) * (1.0 if self.anytime else DECISIVE_GAP)
+        self._gap = (decided_with_margin or self._margin) * (1.0 if self.anytime else DECISIVE_GAP)
         """What the bets aim to show: the edge of the interval, or a gap wide enough to end the audit early."""
         self._next_test = self._next_measuring = 0
         self._forecast_end = 0.0
@@ -94,16 +98,17 @@ class Gate:
             if extremes.if_wrong is self._estimator
             else (extremes.if_wrong.reading(), extremes.if_right.reading())
         )
-        if worst.least >= threshold - ROUNDING:
-            self.decision = "pass"
-        elif best.most < threshold - ROUNDING:
-            self.decision = "fail"
+        edge = threshold - ROUNDING if self._above == "pass" else threshold + ROUNDING
+        if worst.least >= edge:
+            self.decision = self._above
+        elif best.most < edge:
+            self.decision = self._below
         elif draws >= self._next_test and _clear_of(worst, threshold, side=+1):
             self._next_test = draws + draws // LOOKS_PER_DOUBLING
-            self.decision = "pass" if self._bets(extremes.if_wrong, worst).above(threshold) else None
+            self.decision = self._above if self._bets(extremes.if_wrong, worst).above(threshold) else None
         elif draws >= self._next_test and _clear_of(best, threshold, side=-1):
             self._next_test = draws + draws // LOOKS_PER_DOUBLING
-            self.decision = "fail" if self._bets(extremes.if_right, best).below(threshold) else None
+            self.decision = self._below if self._bets(extremes.if_right, best).below(threshold) else None
 
     def narrow(self, reading: Reading, draws: int) -> bool:
         """False while an anytime interval is too wide. After each look, a third of the way to go is skipped."""
@@ -147,9 +152,9 @@ class Gate:
         """The estimate, and the accuracies not ruled out."""
         bets, mean = self._bets(self._estimator, reading), possible_mean(reading)
         low, high = bets.low(reading), bets.high(reading)
-        if self.threshold is not None and self.decision == "pass":
+        if self.threshold is not None and self.decision == self._above:
             low = max(low, self.threshold)
-        if self.threshold is not None and self.decision == "fail":
+        if self.threshold is not None and self.decision == self._below:
             high = min(high, self.threshold)
         return mean, min(low, mean), max(high, mean)
 

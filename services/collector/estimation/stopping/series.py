@@ -44,7 +44,7 @@ class Series:
         self.count += 1
         if draw.inferred:
             self._inferred = draw.inferred
-        elif draw.units or draw.visit:
+        elif draw.units or draw.visit or draw.ig.questions:
             self.estimator.extend(draw, outcome)
             self._crowd.extend(draw, outcome)
             self._uncorrected = self.estimator.reading()

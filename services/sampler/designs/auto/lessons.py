@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ....domain.draws import Draw
-from ....domain.forecast import USUAL_CORRELATION
 from ....domain.inference_graphs import NONE, Outcome, Verdict
+from ....domain.measures.triples import USUAL_CORRELATION
 from ....domain.plans import AuditSpec
 
 CORRELATIONS = (-0.3, -0.1, 0.0, 0.1, 0.2, 0.35, 0.55, 0.8, 0.98)

@@ -1,0 +1,14 @@
+"""Each kind of task on a terminal."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ....client import Client
+from ....helper.schemas import Judgement
+from . import mention, triple
+
+ASK: dict[str, Callable[[Any, Client], Judgement | str]] = {
+    "triple": triple.ask,
+    "mention": mention.ask,
+}
+"""Shows a task, and returns the answer or one of the usual keys."""
