@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint portable schema constraints test-browser test-browser-scaled test-firefox test-scaled test-label-studio up
+.PHONY: demo test lint portable schema constraints test-browser test-browser-scaled test-firefox test-scaled test-label-studio test-real-judge up
 
 demo: $(INSTALLED)
 	$(BIN)/kgaudit demo
@@ -42,11 +42,20 @@ test-scaled: $(INSTALLED)
 test-label-studio: $(INSTALLED)
 	$(BIN)/pytest -m label_studio
 
+# Needs llama.cpp's llama-server on PATH, and downloads a model of 270 MB.
+test-real-judge: $(INSTALLED)
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt --target .venv/real-judge gguf==0.19.0 huggingface_hub
+	PYTHONPATH=.venv/real-judge $(BIN)/python -m benchmarks.real_judge
+
 up: $(INSTALLED)
 	$(BIN)/python -m deploy.local
 
 bench-import: $(INSTALLED)
 	@$(BIN)/python -m benchmarks.importing
+
+bench-judge-peers: $(INSTALLED)
+	@$(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt --target .venv/peers ppi-python==0.2.3
+	@PYTHONPATH=.venv/peers $(BIN)/python -m benchmarks.judge_peers
 
 bench-%: $(INSTALLED)
 	@$(BIN)/python -m benchmarks.$*

@@ -15,7 +15,7 @@ x-service: &service
     context: ..
     dockerfile: deploy/Dockerfile
   init: true
-  environment:
+  environment: &settings
     KGAUDIT_ADMIN_TOKEN: ${KGAUDIT_ADMIN_TOKEN:?set it in deploy/.env}
     KGAUDIT_DATABASE_URL: postgresql://kgaudit:${POSTGRES_PASSWORD:?set it in deploy/.env}@postgres/kgaudit
     KGAUDIT_BUS_URL: nats://kgaudit:${NATS_PASSWORD:?set it in deploy/.env}@nats:4222
@@ -34,6 +34,12 @@ services:
   sampler:
     <<: *service
     command: [serve, sampler, --host, 0.0.0.0]
+    environment:
+      <<: *settings
+      OPENAI_BASE_URL: ${OPENAI_BASE_URL:-}
+      OPENAI_API_KEY: ${OPENAI_API_KEY:-}
+      KGAUDIT_JUDGE_CONCURRENCY: ${KGAUDIT_JUDGE_CONCURRENCY:-}
+      KGAUDIT_JUDGE_TIMEOUT: ${KGAUDIT_JUDGE_TIMEOUT:-}
     volumes: ["graphs:/data"]
 
   helper:

@@ -16,13 +16,9 @@ def acceptance_in_words(accepts: Acceptance) -> str:
 
 
 def usage_in_words(usage: Usage) -> str:
-    counts = {
-        "calls": usage.calls,
-        "tokens": usage.tokens,
-        "failures": usage.failed_calls,
-        "verdicts from the cache": usage.cached,
-    }
-    return ", ".join(f"{count:,} {noun}" for noun, count in counts.items() if count or noun == "calls")
+    counts = {"call": usage.calls, "token": usage.tokens, "failure": usage.failed_calls, "cached verdict": usage.cached}
+    shown = {noun: count for noun, count in counts.items() if count or noun == "call"}
+    return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in shown.items())
 
 
 def trouble_in_words(judge: JudgeStatus) -> str | None:

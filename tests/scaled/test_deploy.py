@@ -14,6 +14,7 @@ from kubernetes_validate import validate
 
 from deploy.processes import HOST, free_port, program
 from kgaudit.common.settings import Settings
+from kgaudit.sampler.judging.endpoint import Endpoint
 from kgaudit.server.app import PARTS
 from kgaudit.server.running import DRAIN_SECONDS
 
@@ -44,9 +45,9 @@ def test_compose_has_no_default_secret_and_publishes_only_the_gateway():
     assert [name for name, service in services.items() if "ports" in service] == ["gateway"]
     for name in PARTS:
         assert services[name]["command"][:2] == ["serve", name]
-        assert {key.removeprefix("KGAUDIT_").lower() for key in services[name]["environment"]} <= {
-            *Settings.model_fields
-        }
+        judging = {field.validation_alias for field in Endpoint.model_fields.values() if name == "sampler"}
+        others = services[name]["environment"].keys() - judging
+        assert {key.removeprefix("KGAUDIT_").lower() for key in others} <= {*Settings.model_fields}
     assert all((DEPLOY / mount.split(":")[0]).is_file() for mount in services["gateway"]["volumes"])
 
 
