@@ -33,7 +33,7 @@ DOUBT = 0.3
 SURPRISE = 0.6
 PROBED = 2
 """A lone label this far from its prediction prompts a probe: a look at this many of its neighbours."""
-JUDGE_DOUBT = 0.08
+JUDGE_DOUBT = 0.04
 """With a judge, in place of DOUBT: a part of the variance that its verdicts leave."""
 LEAST_UNEXPLAINED = 0.05
 """No predictions are believed to leave less than this part of the variance."""
@@ -258,11 +258,13 @@ class Adaptive:
         recent = recent if len(recent.triples) else trial
         first = pick(seed, recent, pool, predictor, prices)
         variance = first.baseline * (1 - first.baseline)
-        unexplained = max(variance - first.scatter, LEAST_UNEXPLAINED * variance)
+        unexplained = max(first.noise, LEAST_UNEXPLAINED * variance)
         if self._betting:
             prices = prices._replace(doubt=prices.doubt * unexplained / variance + unexplained)
         elif judged:
             prices = prices._replace(doubt=_doubt_of_judge(unexplained, self._plan.spec))
+            if prices.subject and first.residual < _floor_variance(self._plan.spec):
+                prices = prices._replace(correlation=(1.0, prices.correlation[1]))
         self._verdicts_used = len(judged.finished) if judged else 0
         return Policy(
             predictor,
@@ -296,6 +298,13 @@ def _doubt_of_judge(unexplained: float, spec: AuditSpec) -> float:
 
     An audit of n = (z·s/margin)² draws, with s the mean spread, checks such triples as n·√doubt/s random labels would.
     """
-    z = NormalDist().inv_cdf((1 + spec.confidence) / 2)
-    product = -math.log(1 - spec.confidence) * spec.margin / z**2
+    product = _floor_variance(spec)
     return JUDGE_DOUBT * unexplained + (math.sqrt(unexplained**2 + 4 * product**2) - unexplained) / 2
+
+
+def _floor_variance(spec: AuditSpec) -> float:
+    """With less variance than this in a draw, an audit would end before it could meet a judge's blind spot.
+
+    The stop then counts draws, and more triples of one subject do not bring it nearer.
+    """
+    return -math.log(1 - spec.confidence) * spec.margin / NormalDist().inv_cdf((1 + spec.confidence) / 2) ** 2

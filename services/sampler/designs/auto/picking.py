@@ -53,10 +53,15 @@ class Picked(NamedTuple):
     """Predicted for the term, given the nominees."""
     scatter: float
     """The variance of the mean prediction from one nominee to another."""
+    noise: float
+    """The mean variance of a label around its prediction."""
     residual: float
     """`variance`, without the doubt that was added to it."""
     exposure: float
-    """The least chance of any nominated triple, against that in a simple random draw of one."""
+    """The least chance of any nominated triple, against that in a simple random draw of one.
+
+    A subject counts once however many of its triples are taken, since a judge may be wrong about all of them alike.
+    """
     lowest: float
     highest: float
     """Of any nominated triple's prediction."""
@@ -99,7 +104,7 @@ def pick(seed: int, nominees: Nominees, pool: Pool, predictor: Predictor, prices
         np.empty(LARGEST_PASSAGE_BLOCK),
         np.empty(LARGEST_PASSAGE_BLOCK),
     )
-    baseline = square = score = risk = residual = chosen_score = highest = 0.0
+    baseline = square = score = risk = noise = residual = chosen_score = highest = 0.0
     chosen = chosen_take = 0
     lowest, exposure, total = 1.0, math.inf, nominees.weights.sum()
     for nominee, triple in enumerate(nominees.triples):
@@ -115,10 +120,12 @@ def pick(seed: int, nominees: Nominees, pool: Pool, predictor: Predictor, prices
         for at in range(size):
             mean += chances[at] / size
             spread, least = spread + spreads[at], min(least, spreads[at])
+            noise += share * chances[at] * (1 - chances[at]) / size
             plain += chances[at] * (1 - chances[at]) / spreads[at]
             lowest, highest = min(lowest, chances[at]), max(highest, chances[at])
         residual += share * variance / own_score * plain / spread
-        exposure = min(exposure, own_score * size * min(1.0, take * least / spread))
+        rate = size * min(1.0, take * least / spread)
+        exposure = min(exposure, own_score * (min(1.0, rate) if prices.subject else rate))
         baseline, square = baseline + share * mean, square + share * mean**2
         if _uniform(state) * score <= share * own_score:  # a reservoir of one
             chosen, chosen_take, chosen_score = block, take, own_score
@@ -139,7 +146,9 @@ def pick(seed: int, nominees: Nominees, pool: Pool, predictor: Predictor, prices
             rows[count, 1] = score / (chosen_score * size * rates[at])
             count += 1
     scatter = max(0.0, square - baseline**2)
-    return Picked(rows[:count], baseline, score * risk, scatter, score * residual, exposure / score, lowest, highest)
+    return Picked(
+        rows[:count], baseline, score * risk, scatter, noise, score * residual, exposure / score, lowest, highest
+    )
 
 
 @kernel
