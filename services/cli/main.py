@@ -6,7 +6,21 @@ from typing import Annotated
 
 import typer
 
-from . import audit, demo, generate, inspect, label_studio, remote, rules, serve, simulate, upkeep, verify, workbook
+from . import (
+    audit,
+    check,
+    demo,
+    generate,
+    inspect,
+    label_studio,
+    remote,
+    rules,
+    serve,
+    simulate,
+    upkeep,
+    verify,
+    workbook,
+)
 
 app = typer.Typer(
     help="How much of a knowledge graph is right, for the least human checking.",
@@ -35,5 +49,19 @@ def _before_any_command(
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-for module in (audit, inspect, rules, verify, demo, simulate, generate, serve, upkeep, remote, label_studio, workbook):
+for module in (
+    audit,
+    inspect,
+    check,
+    rules,
+    verify,
+    demo,
+    simulate,
+    generate,
+    serve,
+    upkeep,
+    remote,
+    label_studio,
+    workbook,
+):
     app.add_typer(module.commands)

@@ -4,7 +4,7 @@ import errno
 import json
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -121,6 +121,30 @@ class Strings:
         starts = open_array(folder, name) if (folder / f"{name}.npy").exists() else np.zeros(1, np.int64)
         packed = np.memmap(cls.packed_file(folder, name), mode="r") if starts[-1] else np.empty(0, np.uint8)
         return cls(starts, np.asarray(packed))
+
+    @classmethod
+    def of(cls, strings: Sequence[str]) -> Self:
+        encoded = [f"{string}\n".encode(errors="replace") for string in strings]
+        return cls._joined(np.fromiter(map(len, encoded), np.int64), np.frombuffer(b"".join(encoded), np.uint8))
+
+    @classmethod
+    def _joined(cls, sizes: NDArray[np.int64], packed: NDArray[np.uint8]) -> Self:
+        """Read-only, like a stored column, or each kernel would be compiled a second time."""
+        starts = np.append(0, np.cumsum(sizes))
+        starts.flags.writeable = packed.flags.writeable = False
+        return cls(starts, packed)
+
+    def or_else(self, other: Self, count: int) -> Self:
+        """Each of the strings, or the other column's where it is empty."""
+        own = self.lengths(np.arange(count)) > 0
+        if own.all() or not own.any():
+            return self if own.any() else other
+        sizes, other_sizes = np.diff(self.starts), np.diff(other.starts)
+        chosen = np.where(own, sizes, other_sizes)
+        from_own, packed = np.repeat(own, chosen), np.empty(chosen.sum(), np.uint8)
+        packed[from_own] = self.packed[np.repeat(own, sizes)]
+        packed[~from_own] = other.packed[np.repeat(~own, other_sizes)]
+        return self._joined(chosen, packed)
 
     def __getitem__(self, row: int) -> str:
         """A column that holds no text at all has no file."""

@@ -31,7 +31,7 @@ LONGEST_SENTENCE = 600
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 """Thai, Lao, Burmese, Khmer, Japanese and Chinese, which put no space between words."""
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
-_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])+")
 """With the vowel signs of Indian scripts, which are not letters."""
 _CLOSERS = r"""["'’”»」』)\]_*]*"""
@@ -56,7 +56,7 @@ def terms(text: str) -> frozenset[str]:
     text = text.casefold()
     if text.isascii():
         return frozenset(word[:STEM] for word in set(_WORD.findall(text)))
-    text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    text = unicodedata.normalize("NFC", ACCENT.sub("", unicodedata.normalize("NFKD", text)))
     pairs = (run[at : at + 2] for run in _UNSPACED_RUN.findall(text) for at in range(max(1, len(run) - 1)))
     return frozenset(word[:STEM] for word in set(_WORD.findall(_UNSPACED_RUN.sub(" ", text)))).union(pairs)
 

@@ -1,12 +1,10 @@
 """The labels as JSON Lines, as CSV and as an Excel workbook."""
 
-import csv
 import io
 from collections.abc import Iterator
 
+from ...domain.spreadsheets import csv_pieces
 from .schemas import LabelRow
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def as_json_lines(rows: list[LabelRow]) -> bytes:
@@ -14,10 +12,8 @@ def as_json_lines(rows: list[LabelRow]) -> bytes:
 
 
 def as_csv(rows: list[LabelRow]) -> bytes:
-    """Excel takes it for UTF-8 only by its byte order mark. Text that it would run as a formula gets an apostrophe."""
-    text = io.StringIO()
-    csv.writer(text).writerows([f"'{cell}" if _runs(cell) else cell for cell in line] for line in _table(rows))
-    return text.getvalue().encode("utf-8-sig")
+    headings, *lines = _table(rows)
+    return b"".join(csv_pieces(headings, lines))
 
 
 def as_workbook(rows: list[LabelRow]) -> bytes:
@@ -48,7 +44,3 @@ def _table(rows: list[LabelRow]) -> Iterator[list[str | float | None]]:
         cells = row.model_dump(mode="json", exclude={"scores"}).values()
         own = [" | ".join(cell) if isinstance(cell, list) else cell for cell in cells]
         yield [*own, *((row.scores or {}).get(name) for name in scores)]
-
-
-def _runs(cell: object) -> bool:
-    return isinstance(cell, str) and (cell.startswith(_FORMULA_STARTS) or cell.lstrip().startswith(_FORMULA_STARTS))

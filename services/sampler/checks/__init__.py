@@ -1,0 +1,1 @@
+"""Faults that need no labels. To add one, write a `Check` and list it in `registry.CHECKS`."""
