@@ -70,6 +70,13 @@ class Client:
             graph = self.call(GraphView, "POST", "/v1/graphs", files=parts, data=form)
         return self.imported(graph.id, progress)
 
+    def pair(
+        self, graph_id: str, against: str, question: str | None = None, progress: Progress | None = None
+    ) -> GraphView:
+        """One graph made of two. An audit of it gives the accuracy of `graph_id` less that of `against`."""
+        body = {"graph_id": graph_id, "against": against, "question": question}
+        return self.imported(self.call(GraphView, "POST", "/v1/graphs/pairs", json=body).id, progress)
+
     def imported(self, graph_id: str, progress: Progress | None = None) -> GraphView:
         """Wait until the graph is ready."""
         while (graph := self.call(GraphView, "GET", f"/v1/graphs/{graph_id}")).status == "importing":
@@ -105,7 +112,8 @@ class Client:
 
     def reusable(self, audit: AuditView) -> bool:
         """Whether it has answers for a re-audit to build on. It need not have finished."""
-        return audit.status != "cancelled" and bool(audit.baseline or self.estimate(audit.id).answers)
+        usable = audit.status != "cancelled" and not audit.population.pair
+        return usable and bool(audit.baseline or self.estimate(audit.id).answers)
 
     def audits(self) -> list[AuditView]:
         return self.call(list[AuditView], "GET", "/v1/audits")

@@ -16,6 +16,7 @@ from .import_options import ImportFlags
 from .terminal import progress_bar, user_errors
 
 if TYPE_CHECKING:
+    from ..domain.plans import Measure
     from ..simulator.trials import Summary
 
 commands = typer.Typer()
@@ -35,6 +36,8 @@ def simulate(
     as_json: Annotated[bool, typer.Option("--json", help="Print every run, and the summaries, as JSON.")] = False,
     design: Annotated[list[str] | None, audit_flag(f"{DESIGNS}. Repeat it to compare several.", default="auto")] = None,
     judge: Annotated[str | None, audit_flag("'recorded': the verdicts in votes_judge.tsv.", metavar="recorded")] = None,
+    against: Annotated[Path | None, audit_flag("Compare the graph with this older one.", metavar="OTHER")] = None,
+    to_margin: Annotated[bool, audit_flag("With --against: do not stop at a clear winner.", "--to-margin")] = False,
     wald: Annotated[bool, _ablation("--wald", help="The papers' interval, which misses too often.")] = False,
     trust_rules: Annotated[bool, _ablation("--trust-rules", help="Let uncertain rules settle labels.")] = False,
     no_rules: Annotated[bool, _ablation("--no-rules", help="Leave the graph's rules out.")] = False,
@@ -49,6 +52,7 @@ def simulate(
     from ..sampler.importing.pipeline import import_graph
     from ..simulator.gold import Gold
     from ..simulator.loop import ROLLOUTS
+    from ..simulator.pairs import paired
     from ..simulator.trials import run_many, summarise
 
     with (
@@ -56,24 +60,37 @@ def simulate(
         scratch_folder() as scratch,
         progress_bar() as progress,
     ):
-        settings = wishes.given() | {"seed": seed, "judge": judge and {"model": judge}}
+        settings = wishes.given() | {"seed": seed, "to_margin": to_margin, "judge": judge and {"model": judge}}
         if judge not in (None, "recorded"):
             raise UserError("A simulation calls no model: pass --judge recorded, to read votes_judge.tsv.")
         specs = [AuditSpec.model_validate(settings | {"design": name}) for name in dict.fromkeys(design or ["auto"])]
         if no_rules:
             flags = _without_rules(flags, scratch / "none.rules")
-        import_graph(flags.paths(folder), scratch / "graph", flags.options(), progress)
-        graph = Graph.open(scratch / "graph")
+
+        def imported(path: Path, name: str) -> Graph:
+            import_graph(flags.paths(path), scratch / name, flags.options(), progress)
+            return Graph.open(scratch / name)
+
+        def gold_of(path: Path, graph: Graph, measures: "tuple[Measure, ...]") -> Gold:
+            path = path if path.is_dir() else path.parent
+            gold = Gold.read(path, graph, measures)
+            return gold.with_recorded_judge(path, graph) if judge else gold
+
+        graph, pair = imported(folder, "graph"), None
+        if against:
+            other = imported(against, "other")
+            new, old = ((each, gold_of(at, each, ("triples",))) for each, at in ((graph, folder), (other, against)))
+            graph = (pair := paired(new, old, scratch / "pair", specs[0].question)).graph
         plans = [replace(make_plan(spec, graph.population), wald=wald, trust_all_rules=trust_rules) for spec in specs]
-        measures = tuple({each for plan in plans for each in plan.measures})
-        folder = folder if folder.is_dir() else folder.parent
-        gold = Gold.read(folder, graph, measures)
-        gold = gold.with_recorded_judge(folder, graph) if judge else gold
+        gold = pair.gold if pair else gold_of(folder, graph, tuple({each for plan in plans for each in plan.measures}))
         search = None if random_order else ROLLOUTS if rollouts is None else rollouts
         results = [
             run_many(graph, gold, plan, runs, search, jobs, partial(progress, plan.spec.design)) for plan in plans
         ]
-        summaries = [summarise(done, gold.accuracies(graph, plan)) for done, plan in zip(results, plans, strict=True)]
+        summaries = [
+            summarise(done, {"difference": pair.difference} if pair else gold.accuracies(graph, plan))
+            for done, plan in zip(results, plans, strict=True)
+        ]
     if as_json:
         every_run = [asdict(run) for done in results for run in done]
         typer.echo(json.dumps({"runs": every_run, "summaries": [asdict(summary) for summary in summaries]}))
@@ -113,6 +130,7 @@ def _figures(summary: "Summary") -> dict[str, str]:
     if summary.decisions:
         for decision in ("pass", "fail", "undecided"):
             figures[decision] = summary.decisions.get(decision, 0), "{:.1%}"
+    figures |= {f"winner: {winner}": (share, "{:.1%}") for winner, share in summary.winners.items()}
     figures["human time"] = summary.cost_s, "{:,.0f} s"
     figures["answers"] = summary.answers, "{:,.1f}"
     figures["labels inferred"] = summary.inferred / max(1.0, summary.inferred + summary.answers), "{:.1%}"

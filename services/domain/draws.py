@@ -7,9 +7,10 @@ With `y` 1 for a correct triple and 0 for a wrong one, each draw of triples give
 Draws are stored for ever: a field added here needs a default.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from .comparisons import Portion
 from .inference_graphs import InferenceGraph
 from .plans import Measure
 from .visits import Visit
@@ -76,6 +77,16 @@ class Draw:
     visit: Visit | None = None
     """What a draw for linking records, in place of the fields above."""
     part: int = 0
-    """In a re-audit, the part of the graph that it was drawn from."""
+    """In a re-audit or a comparison, the part of the graph that it was drawn from."""
     nomination: Nomination | None = None
     outlook: Outlook | None = None
+    portions: tuple[Portion, ...] = ()
+    """For a draw that takes from several parts, each of which has a term of its own."""
+
+    def by_part(self) -> "list[Draw]":
+        """Itself, or each of its portions as a draw."""
+        draws, start = [], 0
+        for part, count, weight in self.portions:
+            draws.append(replace(self, units=self.units[start : start + count], weight=weight, part=part, portions=()))
+            start += count
+        return draws or [self]

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from .comparisons import Comparison
+
 Stop = Literal["margin", "budget", "exhausted", "decided", "unsure", "unattended"]
 Decision = Literal["pass", "fail", "undecided"]
 
@@ -44,6 +46,8 @@ class Estimate:
     """A caveat to show beside the figure."""
     change: Change | None = None
     """Re-audits only."""
+    comparison: Comparison | None = None
+    """For a pair of graphs. The figures above are then the new graph's accuracy."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 from statistics import NormalDist
 
+from .comparisons import EARLY_MISSES
 from .measures import MEASURES
 from .plans import Measure, Plan
 
@@ -15,5 +16,9 @@ def random_sampling_seconds(plan: Plan, accuracy: float = USUAL_ACCURACY) -> flo
 
 
 def _seconds(plan: Plan, measure: Measure, accuracy: float) -> float:
-    z = NormalDist().inv_cdf((1 + plan.spec.confidence) / 2)
-    return MEASURES[measure].seconds(plan, accuracy, accuracy * (1 - accuracy) * (z / plan.margin(measure)) ** 2)
+    misses, spread = 1 - plan.spec.confidence, 1.0
+    if pair := plan.population.pair:
+        misses *= 1 if plan.spec.to_margin else 1 - EARLY_MISSES
+        spread = sum(map(abs, pair.weights().values()))
+    draws = accuracy * (1 - accuracy) * (spread * NormalDist().inv_cdf(1 - misses / 2) / plan.margin(measure)) ** 2
+    return MEASURES[measure].seconds(plan, accuracy, max(1.0, draws))

@@ -10,6 +10,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, TypeAdapter
 
 from .baselines import Baseline
 from .cards import MentionCard, RuleCard, StandaloneCard, TripleCard
+from .comparisons import Origin
 from .costs import Costs
 from .draws import Draw, DrawKey
 from .effort import Effort
@@ -106,6 +107,8 @@ class TripleFacts:
     """Besides its confidence."""
     opinion: Opinion | None = None
     """The judge's, if it had one when the triple was drawn."""
+    origin: Origin | None = None
+    """In a comparison."""
 
 
 class IgIssued(Message):

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from .comparisons import Pairing, check_comparison
 from .costs import PRESETS, CostModel, Costs
 from .errors import UserError
 from .measures import MEASURES
@@ -147,6 +148,8 @@ class AuditSpec(OwnThresholds, OwnMargins):
     """Ask no one: end with the judge's opinion, which is not an accuracy. People can take the audit up later."""
     anytime: bool = False
     """Report a wider interval that holds whenever one chooses to stop."""
+    to_margin: bool = False
+    """For a pair of graphs: go on to the margin even if the winner is clear before."""
 
     @field_validator("measure", mode="before")
     @classmethod
@@ -184,6 +187,8 @@ class Population:
     """Certain rules relate triples of different sources."""
     mentions_are_names: bool = False
     """A mention is only its entity's own name in a chunk, with no wording or place of its own."""
+    pair: Pairing | None = None
+    """Set if the graph is the union of two, which its audits compare."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -224,6 +229,10 @@ def make_plan(spec: AuditSpec, population: Population) -> Plan:
         raise UserError("A judge reads triples, and this audit does not measure them.")
     if spec.judge and spec.design != "auto":
         raise UserError("Only the auto design can use a judge.")
+    if population.pair:
+        check_comparison(spec, population.pair)
+    elif spec.to_margin:
+        raise UserError("`to_margin` is for a comparison of two graphs.")
     usual: CostModel = "reading" if population.source_words else "text" if population.has_sources else "entity"
     preset = PRESETS[spec.cost_model or usual]
     costs = replace(preset, **spec.costs.model_dump(exclude_none=True))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..domain.cards import MentionCard, RuleCard, TripleCard
+from ..domain.comparisons import ONLY_NEW, ONLY_OLD, SHARED, Origin, Pairing
 from ..domain.inference_graphs import NONE, RuleInstance
 from ..domain.plans import Population
 from .cards import Cards
@@ -54,6 +55,21 @@ class Categories(NamedTuple):
 
     codes: Rows
     values: Strings
+
+
+class Origins(NamedTuple):
+    """For each triple of a pair, its row and id in each of the two graphs. NONE and empty where that one lacks it."""
+
+    new_row: Rows
+    old_row: Rows
+    new_id: Strings
+    old_id: Strings
+
+    def parts(self) -> Rows:
+        return np.select([self.old_row == NONE, self.new_row == NONE], [ONLY_NEW, ONLY_OLD], SHARED).astype(np.int32)
+
+    def of(self, triple: int) -> Origin:
+        return Origin(self.new_id[triple] or None, self.old_id[triple] or None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +118,8 @@ class Graph:
     """Whether each entity is in the table of nodes, whose entities are numbered even if no triple has them."""
     kept: Mapping[str, Categories] = field(default_factory=dict)
     """By the name given in the import option `keep`."""
+    origins: Origins | None = None
+    """Set if it is the union of two graphs."""
     _derived: dict[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -111,6 +129,10 @@ class Graph:
         parts: dict[str, Any] = open_arrays(folder / "arrays")
         for name in ("by_subject", "by_source", "by_entity"):
             parts[name] = Groups(*(open_array(folder / name, part) for part in Groups._fields))
+        if pair := manifest["population"].get("pair"):
+            manifest["population"]["pair"] = Pairing(**pair)
+            ids = {name: Strings.open(folder / "words", name) for name in ("new_id", "old_id")}
+            parts["origins"] = Origins(*(open_array(folder / "pair", name) for name in ("new_row", "old_row")), **ids)
         graph = cls(
             population=Population(**manifest["population"]),
             fingerprint=manifest["fingerprint"],

@@ -19,11 +19,11 @@ from ..domain.errors import Conflict, NotFound, Unavailable
 from . import import_job
 from .disk import disk_space
 from .graph import Graph
-from .import_job import Job, JobNews
+from .import_job import Job, JobNews, PairJob
 from .importing.options import ImportOptions
 from .importing.report import SKIPPED_FILE, ImportReport
 from .integrity import DamagedGraph, open_whole
-from .schemas import GraphSummary, GraphView
+from .schemas import GraphSummary, GraphView, NewPair
 from .tables import graphs
 
 CONCURRENT_IMPORTS = 2
@@ -72,15 +72,24 @@ class GraphStore:
             if folder.name not in self._jobs:
                 await _remove(folder)
 
-    async def add(self, graph_id: str, name: str, paths: Sequence[Path], options: ImportOptions) -> GraphView:
+    async def add(
+        self, graph_id: str, name: str, paths: Sequence[Path], options: ImportOptions, pair: PairJob | None = None
+    ) -> GraphView:
         """Start the import. Paths come from this process, never from a request."""
         now = time.time()
         row = {"id": graph_id, "name": name, "status": "importing", "created_at": now, "seen_at": now}
         sent = options.model_dump_json(exclude_defaults=True)
         await self._database.write(graphs.insert(), row | {"stage": "Waiting", "progress": 0, "options": sent})
-        job = Job(paths=list(paths), destination=self._graphs / graph_id, options=options)
+        job = Job(paths=list(paths), destination=self._graphs / graph_id, options=options, pair=pair)
         self._jobs[graph_id] = self._runtime.background.spawn(self._import(graph_id, job))
         return await self.get(graph_id)
+
+    async def pair(self, request: NewPair) -> GraphView:
+        """Start to make the union of two graphs. It keeps all that it needs of them."""
+        new, old = await self.ready(request.graph_id), await self.ready(request.against)
+        name, paths = f"{new.name[:95]} against {old.name[:95]}", [self._graphs / new.id, self._graphs / old.id]
+        job = PairJob(names=(new.name, old.name), question=request.question)
+        return await self.add(new_id(), name, paths, ImportOptions(), job)
 
     async def get(self, graph_id: str) -> GraphView:
         for row in await self._database.fetch(select(graphs).where(graphs.c.id == checked("graph", graph_id))):

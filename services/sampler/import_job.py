@@ -12,14 +12,22 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from ..domain.errors import UserError
+from ..domain.plans import AuditQuestion
 from .importing.options import ImportOptions
 from .importing.report import ImportReport
+
+
+class PairJob(BaseModel):
+    names: tuple[str, str]
+    question: AuditQuestion | None
 
 
 class Job(BaseModel):
     paths: list[Path]
     destination: Path
     options: ImportOptions
+    pair: PairJob | None = None
+    """If given, the paths are the folders of two imported graphs: the new one and the old."""
 
 
 class JobNews(BaseModel):
@@ -51,16 +59,23 @@ def main() -> None:
     from .designs.choice import prepare
     from .graph import Graph
     from .importing.pipeline import import_graph
+    from .integrity import open_whole
+    from .pairs import pair_graphs
 
     job = Job.model_validate_json(sys.stdin.buffer.readline())
     _exit_with_parent()
     try:
-        report = import_graph(
-            job.paths,
-            job.destination,
-            job.options,
-            lambda stage, done: _tell(JobNews(stage=stage, progress=0.9 * done)),
-        )
+        if job.pair:
+            _tell(JobNews(stage="Matching the claims", progress=0.1))
+            new, old = map(open_whole, job.paths)
+            report = pair_graphs(new, old, job.pair.names, job.destination, job.pair.question)
+        else:
+            report = import_graph(
+                job.paths,
+                job.destination,
+                job.options,
+                lambda stage, done: _tell(JobNews(stage=stage, progress=0.9 * done)),
+            )
         _tell(JobNews(stage="Preparing to draw", progress=0.9))
         prepare(Graph.open(job.destination))
     except UserError as error:

@@ -10,7 +10,7 @@ from ..domain.costs import Costs
 from ..domain.estimates import Stop
 from ..domain.judging import JudgeForecast
 from ..domain.messages import Status
-from ..domain.plans import AuditSpec, Budget, JudgeSpec, Margin, Measure, Options, OwnMargins, Population
+from ..domain.plans import AuditQuestion, AuditSpec, Budget, JudgeSpec, Margin, Measure, Options, OwnMargins, Population
 from ..domain.review import ReviewPolicy
 from .importing.options import ImportOptions
 from .importing.report import ImportReport
@@ -39,6 +39,19 @@ class GraphChange(Options):
     model_config = ConfigDict(json_schema_extra={"examples": [{"name": "Week 12"}]})
 
     name: Name
+
+
+class NewPair(Options):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"graph_id": "5f0c3b1e9a7d4c22", "against": "9b2e6d0c41f7a385"}]}
+    )
+
+    graph_id: str
+    """The new graph."""
+    against: str
+    """The old one."""
+    question: AuditQuestion | None = None
+    """That its audits will ask. Unless it is `true`, a claim with text is shared only if its sources are too."""
 
 
 class NewAudit(AuditSpec):

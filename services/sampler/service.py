@@ -147,6 +147,8 @@ class Sampler:
         plan = make_plan(request.spec, graph.population)
         if request.baseline is not None:
             async with self.journal.turn(request.baseline) as earlier:
+                if plan.population.pair or earlier.state.controls.plan.population.pair:
+                    raise UserError("A comparison can neither have a baseline nor be one.")
                 plan = _asking_as_before(plan, earlier.state.controls.plan)
         name, instructions = request.name or listed.name, request.instructions.strip() or default_instructions(plan)
         endpoint = self.judges.bind(request.judge)

@@ -171,7 +171,8 @@ class SamplerState:
         if self.controls.plan.question == "supported":
             tests = tuple(filter(graph.within_one_source, tests))
         opinion = self.judging.opinions.get(triple) if self.judging else None
-        return TripleFacts(scores.pop("confidence", None), tuple(sorted(set(conclusions))), tests, scores, opinion)
+        confidence, origin = scores.pop("confidence", None), graph.origins.of(triple) if graph.origins else None
+        return TripleFacts(confidence, tuple(sorted(set(conclusions))), tests, scores, opinion, origin=origin)
 
 
 def issue_draws(turn: Turn[SamplerState], in_words: bool = True) -> None:

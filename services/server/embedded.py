@@ -59,6 +59,16 @@ class Embedded:
         self._imports.remember(stamp, paths[0], graph.id)
         return graph
 
+    def pair(self, graph_id: str, against: str, question: str | None, progress: Progress | None = None) -> GraphView:
+        """The pair that was made of these two before, so that its audit can go on, or else a new one."""
+        stamp = f"{graph_id}-{against}-{question}"
+        if (known := self._imports.graph_id(stamp)) and self._is_whole(known):
+            with suppress(NotFound):
+                return self.client.imported(known)
+        graph = self.client.pair(graph_id, against, question, progress)
+        self._imports.remember(stamp, self.data / "graphs" / graph.id, graph.id)
+        return graph
+
     def answered_audits(self, path: Path) -> Iterator[AuditView]:
         """Of every version of the graph at this path, newest first."""
         here = path.resolve()

@@ -30,7 +30,7 @@ class GoldEvidence:
     """`gold_evidence.tsv`: the stretches of its first source that one must read to accept each correct triple."""
 
     def __init__(self, places: Mapping[int, list[Place]]) -> None:
-        self._places = places
+        self.places = places
         self._routes: dict[int, Route] = {}
 
     def route(self, graph: Graph, triple: int) -> Route:
@@ -44,7 +44,7 @@ class GoldEvidence:
         needed: set[Sentence] = set()
         for passage in graph.triple_card(triple).passages:
             shift = max(0, passage.part[0] - 1) if passage.part else 0
-            gold = self._places.get(triple, []) if passage.source == graph.words.source_id[graph.source[triple]] else []
+            gold = self.places.get(triple, []) if passage.source == graph.words.source_id[graph.source[triple]] else []
             own = {}
             for start, end, _ in sentences(passage.text):
                 own[passage.source, start + shift] = count_words(passage.text[start:end])

@@ -11,9 +11,11 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
+from ..domain.comparisons import Figure, Winner
 from ..domain.estimates import ByMeasure, Decision, Estimate, overall
-from ..domain.plans import DesignName, Measure, Plan
+from ..domain.plans import DesignName, Plan
 from ..sampler.graph import Graph
 from .gold import Gold
 from .loop import ROLLOUTS, LocalAudit
@@ -36,6 +38,9 @@ class Run(ByMeasure):
     decision: Decision | None
     judge_calls: int = 0
     """The triples on which the judge was asked."""
+    difference: Figure | None = None
+    winner: Winner | None = None
+    """These two are for a pair of graphs."""
 
 
 def run_once(graph: Graph, gold: Gold, plan: Plan, rollouts: int | None = ROLLOUTS) -> Run:
@@ -44,6 +49,7 @@ def run_once(graph: Graph, gold: Gold, plan: Plan, rollouts: int | None = ROLLOU
     estimates = audit.run_team([gold.person(graph, plan)])
     latest = next(reversed(audit.draws.values()), None)
     covered = round(latest.inferred.covered * plan.population.triples) if latest and latest.inferred else 0
+    compared = estimates[plan.measures[0]].comparison
     return Run(
         design=plan.spec.design,
         seed=plan.seed,
@@ -54,6 +60,8 @@ def run_once(graph: Graph, gold: Gold, plan: Plan, rollouts: int | None = ROLLOU
         **{str(measure): found for measure, found in estimates.items()},
         decision=overall(estimates[measure].decision for measure in plan.thresholds),
         judge_calls=len(audit.sampler.judging.opinions) if audit.sampler.judging else 0,
+        difference=compared.difference if compared else None,
+        winner=compared.winner if compared else None,
     )
 
 
@@ -125,12 +133,15 @@ class Summary:
     answers: float
     inferred: float
     machine_s: float
-    scores: dict[Measure, Score]
+    scores: dict[str, Score]
+    """By measure, or `difference`."""
     decisions: dict[Decision, float]
+    winners: dict[Winner, float]
 
 
-def summarise(runs: Sequence[Run], truths: Mapping[Measure, float | None]) -> Summary:
+def summarise(runs: Sequence[Run], truths: Mapping[Any, float | None]) -> Summary:
     decisions = Counter(run.decision for run in runs if run.decision)
+    winners = Counter(run.winner for run in runs if run.winner)
     return Summary(
         design=runs[0].design,
         cost_s=fmean(run.cost_s for run in runs),
@@ -139,10 +150,12 @@ def summarise(runs: Sequence[Run], truths: Mapping[Measure, float | None]) -> Su
         machine_s=fmean(run.machine_s for run in runs),
         scores={measure: _score([getattr(run, measure) for run in runs], gold) for measure, gold in truths.items()},
         decisions={decision: count / len(runs) for decision, count in sorted(decisions.items())},
+        winners={winner: count / len(runs) for winner, count in sorted(winners.items())},
     )
 
 
-def _score(estimates: list[Estimate], gold: float | None) -> Score:
+def _score(found: list[Estimate | Figure | None], gold: float | None) -> Score:
+    estimates = [each for each in found if each]
     if gold is None:
         return Score(None, None, None, None)
     errors = [each.estimate - gold for each in estimates if each.estimate is not None]

@@ -90,6 +90,8 @@ def _need(
     first *= SHORT_AUDIT if short else 1
     if any(draw.visit for draw in draws.values()):
         return _one, _draws_needed(series, FIRST_VISITS * first, len(done), reach, LINKING_GROWTH)
+    if plan.population.pair and draws:  # a paired draw holds many claims
+        first *= len(draws) / sum(map(_questions, draws.values()))
     if not isinstance(series.estimator, TripleEstimator):
         return _one, _draws_needed(series, first, len(done), reach, OTHER_GROWTH)
     answered = sum(_questions(draws[number]) for number in done)

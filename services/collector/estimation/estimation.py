@@ -9,6 +9,7 @@ from ...domain.estimates import Estimate
 from ...domain.inference_graphs import Outcome
 from ...domain.plans import Measure, Plan
 from .batches import batch_end, through_batch
+from .comparison.series import ComparisonSeries
 from .estimator import Estimator
 from .stopping.series import Series
 
@@ -99,4 +100,6 @@ class Estimation:
         return series
 
     def _new_series(self, measure: Measure) -> Series:
+        if self._plan.population.pair:
+            return ComparisonSeries(self._plan)
         return Series(self._plan, measure, self._baseline)

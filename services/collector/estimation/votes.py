@@ -65,7 +65,7 @@ class CrowdErrors:
             self._unsure = reading.unsure
         if reading.mean is None or not (self.errors or self.splits):
             return reading
-        errors, signal = self.errors or LabelErrors(0, 0, 0, 0, 1, 0), self._signal
+        errors, signal = self.errors or LabelErrors(0, 0, 0, 0, 1, 0), self.signal
         unsure = 0.0 if unsure_as is Verdict.UNSURE else self._unsure
         fixed = unsure if unsure_as is Verdict.CORRECT else 0.0
         mean = fixed + (reading.mean - fixed - errors.passed * (1 - unsure)) / signal
@@ -80,7 +80,7 @@ class CrowdErrors:
     def correct_change(self, difference: Difference) -> Difference:
         """Wrong labels shrink a change by the same factor as they shrink the distance from a half."""
         mean, variance, surprise = difference[:3]
-        signal = self._signal
+        signal = self.signal
         return difference._replace(mean=mean / signal, variance=variance / signal**2, surprise=surprise / signal**2)
 
     def note(self, raw: float | None) -> str | None:
@@ -104,7 +104,8 @@ class CrowdErrors:
         return min(2.0, max(1.0, 2 * counts.patterns.total() / counts.mentions)) if counts.mentions else 1.0
 
     @property
-    def _signal(self) -> float:
+    def signal(self) -> float:
+        """The factor by which wrong labels shrink any difference in accuracy."""
         return max(LEAST_SIGNAL, 1 - self._leverage * self.errors.missed - self.errors.passed) if self.errors else 1.0
 
     def _fit(self, always: bool) -> None:

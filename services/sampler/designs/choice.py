@@ -13,6 +13,7 @@ from .auto.blocks import partition
 from .auto.design import Adaptive, tie_for
 from .auto.features import features
 from .building import Builder
+from .comparison.design import ComparisonDesign
 from .design import Design
 from .kgeval import KGEval
 from .linking.design import linking_design
@@ -56,6 +57,8 @@ def warm_up(graph: Graph) -> None:
 
 def _triples(graph: Graph, plan: Plan, baseline: Baseline | None) -> Design:
     make = TRIPLE_DESIGNS[plan.spec.design]
+    if plan.population.pair:
+        return ComparisonDesign(graph, plan, make)
     return triple_reaudit(graph, plan, baseline, make) if baseline else make(graph, plan)
 
 

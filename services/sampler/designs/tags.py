@@ -12,18 +12,18 @@ Tags = NDArray[np.uint64]
 
 
 def triple_tags(graph: Graph) -> Tags:
-    return graph.derived("triple-tags-1", lambda: {"tags": _told_apart(graph.content)})["tags"]
+    return graph.derived("triple-tags-1", lambda: {"tags": told_apart(graph.content)})["tags"]
 
 
 def cited_triple_tags(graph: Graph) -> Tags:
     """For the question whether its sources support a triple: with other sources, it is another claim."""
-    return graph.derived("cited-triple-tags-1", lambda: {"tags": _told_apart(graph.content + _citations(graph))})[
+    return graph.derived("cited-triple-tags-1", lambda: {"tags": told_apart(graph.content + cited_sources(graph))})[
         "tags"
     ]
 
 
 def mention_tags(graph: Graph) -> Tags:
-    return graph.derived("mention-tags-1", lambda: {"tags": _told_apart(graph.mention_content)})["tags"]
+    return graph.derived("mention-tags-1", lambda: {"tags": told_apart(graph.mention_content)})["tags"]
 
 
 def uniform(tags: Tags, seed: int) -> NDArray[np.float64]:
@@ -47,7 +47,7 @@ def successors(old: Tags, new: Tags) -> Rows:
     return rows
 
 
-def _citations(graph: Graph) -> Tags:
+def cited_sources(graph: Graph) -> Tags:
     """For each triple, a hash of its sources in any order. A source is known by its text, or else by its id."""
     words = graph.words
     names = (words.source_text[row] or words.source_id[row] for row in range(len(graph.by_source.starts) - 1))
@@ -58,14 +58,14 @@ def _citations(graph: Graph) -> Tags:
     return cited
 
 
-def _told_apart(content: Tags) -> Tags:
-    """Copies of one content are numbered. If their count changes, none can be traced, so all get new tags."""
+def told_apart(content: Tags, by_count: bool = True) -> Tags:
+    """Copies of one content are numbered. `by_count` gives all new tags if their count changes: none can be traced."""
     rows = _repeated(content)
     rows = rows[np.argsort(content[rows], kind="stable")]
     firsts, counts = runs(content[rows])
     copy = np.arange(len(rows)) - np.repeat(firsts, counts)
     tags = content.copy()
-    tags[rows] ^= _scrambled((np.repeat(counts, counts) << 32 | copy).astype(np.uint64))
+    tags[rows] ^= _scrambled((np.repeat(counts * by_count, counts) << 32 | copy).astype(np.uint64))
     return tags
 
 

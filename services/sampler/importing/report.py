@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict
 
+from ...domain.comparisons import Pairing
 from .options import Layout
 
 ROWS_LISTED = 1_000
@@ -63,3 +64,5 @@ class ImportReport(Documented):
     skipped_rows: list[SkippedRow] = []
     """The first 1,000."""
     notes: list[str] = []
+    pair: Pairing | None = None
+    """Set if it was made from two other graphs, to compare them."""

@@ -214,7 +214,7 @@ class Encoder:
             ("by_source", "source", sources),
             ("by_entity", "mention_entity", entities),
         ):
-            for part, array in _grouped(self._load(codes), groups)._asdict().items():
+            for part, array in grouped(self._load(codes), groups)._asdict().items():
                 save_array(self.folder / name, part, array)
 
     def _leave_for_rules(self) -> None:
@@ -239,7 +239,7 @@ class Encoder:
             """)
 
 
-def _grouped(codes: Rows, groups: int) -> Groups:
+def grouped(codes: Rows, groups: int) -> Groups:
     """Sorting group and row as one integer is several times faster than a stable argsort."""
     keys = codes.astype(np.int64)
     keys <<= 32

@@ -13,7 +13,7 @@ from ...domain.errors import UserError
 from ...domain.plans import Options
 from .. import uploads
 from ..importing.options import ImportOptions
-from ..schemas import GraphChange, GraphSummary, GraphView
+from ..schemas import GraphChange, GraphSummary, GraphView, NewPair
 from ..service import Sampler
 
 router = APIRouter(prefix="/v1/graphs", tags=["graphs"], responses=USUAL)
@@ -61,6 +61,12 @@ async def upload_graph(request: Request, _: Admin, sampler: CurrentSampler) -> G
 def _name(files: list[str]) -> str:
     """The file most likely to be the graph itself."""
     return next((name for name in files if PurePath(name).stem.lower() == "triples"), files[0])
+
+
+@router.post("/pairs", status_code=202, responses=problems(409))
+async def pair_graphs(request: NewPair, _: Admin, sampler: CurrentSampler) -> GraphView:
+    """Make one graph of two, whose audits compare them. Poll it until it is `ready`, as after an upload."""
+    return await sampler.graphs.pair(request)
 
 
 @router.get("")

@@ -97,8 +97,7 @@ def joint_draws(
     root = sum(number * math.sqrt(take.variance * take.cost) for number, take in zip(of_kind, takes, strict=True))
     worth = 1 / (root * (of_kind @ scores))
 
-    whole = [_best_take(kind, np.array([1, 1, 0]) / size, earlier.correlation, costs) for kind in kinds]
-    whole_root = sum(number * math.sqrt(take.variance * take.cost) for number, take in zip(of_kind, whole, strict=True))
+    thrift = (costs.subject + costs.triple) / root**2  # a new `auto` design starts with one triple of each subject
     share = total / size
     wanted = math.ceil(SPARE * earlier.evidence * share**2 / max(share, 1 - (trust * before / size) ** 2) / worth)
 
@@ -115,7 +114,7 @@ def joint_draws(
         ig = InferenceGraph(tuple(node(unit.triple) for unit in units))
         key = DrawKey("triples", number)
         draws.append(Draw(key, ig, False, units, earlier.accuracy, float(worth), replacing=True, part=JOINT))
-    return JointDraws(trust, share, float((whole_root / root) ** 2), tuple(draws))
+    return JointDraws(trust, share, float(thrift), tuple(draws))
 
 
 def _best_take(counts: NDArray[np.int64], coefficients: Floats, correlation: float, costs: Costs) -> Take:

@@ -1,0 +1,1 @@
+"""Draws from the union of two graphs, for the difference between them."""
