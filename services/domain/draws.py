@@ -56,6 +56,8 @@ class Outlook(NamedTuple):
     """Of its term, if the predictions are right."""
     exposure: float
     """The least chance that it gave any nominee, against a simple random draw's."""
+    reliance: float = 1.0
+    """From 0, if the predictions explain nothing and the draw is like one without a judge, to 1."""
 
 
 @dataclass(slots=True)

@@ -43,7 +43,7 @@ class TripleEstimator:
         self._size = triples
         self._unsure_as = unsure_as
         self._moments = Moments()
-        self._predicted = self._exposure = 0.0
+        self._predicted = self._exposure = self._reliance = 0.0
         self._verdicts: dict[int, Verdict] = {}
         self._counts = dict.fromkeys(Verdict, 0)
 
@@ -76,6 +76,7 @@ class TripleEstimator:
             self._moments.add(correct, judged, swing, draw.weight)
         if draw.outlook:
             self._predicted += draw.weight**2 * draw.outlook.variance
+            self._reliance += draw.weight * draw.outlook.reliance
             self._exposure += draw.outlook.exposure
 
     def reading(self) -> Reading:
@@ -89,7 +90,7 @@ class TripleEstimator:
         if not left:
             return Reading(least, least=least, most=most, unsure=unsure_share)
         reading = Reading(*moments.summary(), least, most, unsure_share, unanimous(right > 0, wrong > 0))
-        return self._steadied(reading) if self._exposure and reading.surprise else reading
+        return self._steadied(reading) if self._reliance and reading.surprise else reading
 
     def _steadied(self, reading: Reading) -> Reading:
         """With a good judge the variance rests on a few surprises, and a lucky run of them would end the audit early.
@@ -97,10 +98,11 @@ class TripleEstimator:
         So it is drawn towards the variance that the judge's calibration predicted for the same draws.
         """
         predicted = self._predicted / (self._moments.weight * (1 - self._moments.unsure())) ** 2
-        trust = PREDICTED_SURPRISES * (1 if predicted > reading.variance else DISTRUST)
+        reliance = self._reliance / self._moments.weight
+        trust = reliance * PREDICTED_SURPRISES * (1 if predicted > reading.variance else DISTRUST)
         part = trust / (trust + max(predicted, reading.variance) / reading.surprise)
         variance = reading.variance + part * (predicted - reading.variance)
-        return reading._replace(variance=variance, steadiness=part, exposure=self._exposure)
+        return reading._replace(variance=variance, steadiness=part, exposure=self._exposure / reliance)
 
     def draws_to_shrink(self, factor: float) -> float:
         latest = next(term.draw for term in reversed(self.terms) if term.draw.weight)

@@ -35,6 +35,8 @@ PROBED = 2
 """A lone label this far from its prediction prompts a probe: a look at this many of its neighbours."""
 JUDGE_DOUBT = 0.04
 """With a judge, in place of DOUBT: a part of the variance that its verdicts leave."""
+RELIABLE = 0.45
+"""A judge that explains less than this part of the variance is relied on in proportion, so a useless one fades out."""
 LEAST_UNEXPLAINED = 0.05
 """No predictions are believed to leave less than this part of the variance."""
 MARGIN_NEEDS, GATE_NEEDS, ANYTIME_NEEDS = 1.1, 0.6, 2.8
@@ -52,6 +54,8 @@ class Policy(NamedTuple):
     """A trial pick, which shows what to expect of a draw."""
     judged: Picked | None
     """The same from the judge's sample, once that has verdicts."""
+    reliance: float
+    """On the judge, from 0 to 1."""
     curious: bool
     """A surprise should be probed."""
 
@@ -186,7 +190,9 @@ class Adaptive:
         draw.reach = (-left * below, left * (1 + above)) if self._betting else None
         if self._judged:
             draw.nomination = nomination
-            draw.outlook = Outlook(left**2 * (picked.residual + picked.scatter / entries), picked.exposure / left)
+            draw.outlook = Outlook(
+                left**2 * (picked.residual + picked.scatter / entries), picked.exposure / left, policy.reliance
+            )
         return draw
 
     def _nominate(self, policy: Policy, seed: int) -> tuple[Nominees, float, Nomination | None]:
@@ -259,12 +265,11 @@ class Adaptive:
         first = pick(seed, recent, pool, predictor, prices)
         variance = first.baseline * (1 - first.baseline)
         unexplained = max(first.noise, LEAST_UNEXPLAINED * variance)
+        reliance = min(1.0, max(0.0, 1 - first.noise / variance) / RELIABLE)
         if self._betting:
             prices = prices._replace(doubt=prices.doubt * unexplained / variance + unexplained)
         elif judged:
-            prices = prices._replace(doubt=_doubt_of_judge(unexplained, self._plan.spec))
-            if prices.subject and first.residual < _floor_variance(self._plan.spec):
-                prices = prices._replace(correlation=(1.0, prices.correlation[1]))
+            prices = _prices_with_judge(prices, unexplained, reliance, self._plan.spec)
         self._verdicts_used = len(judged.finished) if judged else 0
         return Policy(
             predictor,
@@ -272,6 +277,7 @@ class Adaptive:
             variance + DOUBT * summary.variance,
             typical=pick(seed, trial, pool, predictor, prices) if judged or self._betting else first,
             judged=None if recent is trial else pick(seed, recent, pool, predictor, prices),
+            reliance=reliance,
             curious=summary.curious and not (self._betting or by_crowd or reading),
         )
 
@@ -293,6 +299,14 @@ def _worth(policy: Policy, typical: Picked, entries: float) -> float:
     return policy.variance / (typical.variance + typical.scatter / entries)
 
 
+def _prices_with_judge(prices: Prices, unexplained: float, reliance: float, spec: AuditSpec) -> Prices:
+    """Where the stop would only be counting draws, every triple gets the same chance, and a subject gives one."""
+    if reliance == 1 and unexplained < _floor_variance(spec):
+        alike = (1.0, prices.correlation[1]) if prices.subject else prices.correlation
+        return prices._replace(doubt=unexplained + _floor_variance(spec), steering=0.0, correlation=alike)
+    return prices._replace(doubt=reliance * _doubt_of_judge(unexplained, spec) + (1 - reliance) * prices.doubt)
+
+
 def _doubt_of_judge(unexplained: float, spec: AuditSpec) -> float:
     """Enough that triples of which the judge is sure are checked as often as the stop demands.
 
@@ -303,8 +317,5 @@ def _doubt_of_judge(unexplained: float, spec: AuditSpec) -> float:
 
 
 def _floor_variance(spec: AuditSpec) -> float:
-    """With less variance than this in a draw, an audit would end before it could meet a judge's blind spot.
-
-    The stop then counts draws, and more triples of one subject do not bring it nearer.
-    """
+    """With less variance than this in a draw, an audit would end before it could meet a judge's blind spot."""
     return -math.log(1 - spec.confidence) * spec.margin / NormalDist().inv_cdf((1 + spec.confidence) / 2) ** 2
