@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -21,9 +21,9 @@ from .serve import Data, Host, load_settings
 from .terminal import UNFINISHED, progress_bar, user_errors
 
 if TYPE_CHECKING:
-    from ..client import Download
+    from ..client import Client, Download
     from ..collector.schemas import EstimateView
-    from ..sampler.schemas import AuditView
+    from ..sampler.schemas import AuditView, GraphView
     from ..server.embedded import Embedded
 
 commands = typer.Typer()
@@ -62,7 +62,6 @@ def audit(
     Exits with 0 when done, 3 if a gate fails, 4 if it is undecided, and 5 if the audit is left unfinished.
     Unattended, the codes follow the judge's opinion: 5 if it judged too little, and 1 if it is not working.
     """
-    from .inspect import print_report
     from .screens.display import describe, exit_code, follow, print_findings
     from .screens.questions import ask_all
 
@@ -78,13 +77,8 @@ def audit(
         earlier = next(server.answered_audits(path), None)
         wanted = settings.get("baseline", None if fresh else "last") == "last"
         heir = wanted and earlier and earlier.graph_id != graph.id and server.can_build_on(earlier)
-        baseline, forecast = (
-            earlier.id if earlier and heir else None,
-            partial(show_judge_forecast, client, graph.id, settings),
-        )
-        started, new = server.audit(graph.id, settings, fresh, baseline, before_new=forecast)
-        if new and graph.report:
-            print_report(graph.report)
+        baseline = earlier.id if earlier and heir else None
+        started, new = server.audit(graph.id, settings, fresh, baseline, partial(_introduce, client, graph, settings))
         if new and earlier and not fresh:
             typer.echo(f"\n{_earlier_answers(server, started, earlier)}")
         live = started.status != "finished"
@@ -115,6 +109,15 @@ def audit(
         elif not terminal:
             _linger()
     raise typer.Exit(code)
+
+
+def _introduce(client: "Client", graph: "GraphView", settings: dict[str, Any]) -> None:
+    """What a user should see before a new audit starts."""
+    from .inspect import print_report
+
+    if graph.report:
+        print_report(graph.report)
+    show_judge_forecast(client, graph.id, settings)
 
 
 def _after_opinion(result: "EstimateView") -> str:

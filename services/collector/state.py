@@ -170,7 +170,7 @@ class CollectorState:
             status=status(self.controls, stopped_by is not None),
             stopped_by=stopped_by,
             waiting=self.waiting if self.controls.state == "running" and not stopped_by else None,
-            decision=overall(estimates[measure].decision for measure in plan.thresholds),
+            decision=overall(found.decision for measure, found in estimates.items() if measure in plan.thresholds),
             **shown,
             margins={measure: plan.margin(measure) for measure in plan.measures},
             confidence=plan.spec.confidence,

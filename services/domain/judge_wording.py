@@ -48,8 +48,8 @@ def opinion_in_words(judge: JudgeStatus, plan: Plan) -> str:
         f"In the opinion of the model {judge.model}, {percent(accepts.share)} of the {plan.population.triples:,} "
         f"triples are {FOUND[plan.question]} ({basis})."
     ]
-    if judge.decision and plan.spec.threshold:
-        sentences.append(f"That opinion is {_AGAINST[judge.decision]} the threshold of {100 * plan.spec.threshold:g}%.")
+    if judge.decision and (threshold := plan.threshold("triples")):
+        sentences.append(f"That opinion is {_AGAINST[judge.decision]} the threshold of {100 * threshold:g}%.")
     if judge.without_verdict:
         sentences.append(f"It leaves out {judge.without_verdict:,} on which the model gave no verdict.")
     if trouble and judge.state != "ahead":

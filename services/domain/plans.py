@@ -225,6 +225,8 @@ class Plan:
 def make_plan(spec: AuditSpec, population: Population) -> Plan:
     if spec.unattended and not spec.judge:
         raise UserError("An unattended audit needs a judge.")
+    if spec.unattended and any(map(spec.own_threshold, MEASURES)):
+        raise UserError("A judge reads only triples, so an unattended audit takes no threshold for another measure.")
     if spec.judge and "triples" not in _measures(spec, population):
         raise UserError("A judge reads triples, and this audit does not measure them.")
     if spec.judge and spec.design != "auto":

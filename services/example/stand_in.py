@@ -14,7 +14,7 @@ STEM = 4
 
 def judge(card: TripleCard) -> Opinion:
     """Believes a claim if the passage has its subject, its verb and its object, in that order and close together."""
-    text, verb = card.passages[0].text.lower(), card.predicate.lower().split()[0]
+    text, verb = card.passages[0].text.lower(), re.split(r" |(?<=.)(?=[A-Z])", card.predicate)[0].lower()
     subject, stem, target = (re.escape(words.lower()) for words in (card.subject, verb[:STEM], card.object))
     if not re.search(rf"\b{stem}", text):
         return Opinion(0.6, f"The passage does not say “{verb}”, so I can only guess.")

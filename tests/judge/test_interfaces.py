@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from unittest.mock import Mock
 
 import pytest
 from typer.testing import CliRunner
@@ -59,6 +60,12 @@ async def test_an_unattended_gate_from_a_dead_endpoint_to_an_opinion_to_people(g
 @pytest.mark.parametrize("flags", ["--unattended", "--max-judge-calls 5", "--judge m --unattended --terminal"])
 async def test_flags_that_do_not_go_together_are_refused(graph, flags):
     assert (await command("audit", graph, *flags.split())).exit_code == 2
+
+
+async def test_with_no_judge_and_no_terminal_it_says_what_it_waits_for(graph, monkeypatch):
+    monkeypatch.setattr("kgaudit.cli.screens.display.follow", Mock(side_effect=KeyboardInterrupt))
+    left = await command("audit", graph, "--port", 0)
+    assert (left.exit_code, "Waiting for a person" in left.output) == (5, True)
 
 
 async def test_on_a_server_an_opinion_is_marked_and_a_workbook_waits_for_the_judge(api, graph, monkeypatch):

@@ -11,7 +11,7 @@ from kgaudit import Opinion, UserError
 from kgaudit.collector.reporting.sections.trust import random_sample_size
 from kgaudit.domain.cards import Passage, TripleCard
 from kgaudit.domain.judging import acceptance
-from kgaudit.domain.plans import AuditSpec, make_plan
+from kgaudit.domain.plans import AuditSpec, Population, make_plan
 from kgaudit.sampler.judging.calls import MOST_CLAIMS, MOST_WORDS, pack
 from kgaudit.sampler.judging.chat import ChatJudge
 from kgaudit.sampler.judging.endpoint import Endpoint
@@ -95,6 +95,12 @@ def test_a_claim_that_many_sources_make_is_sampled_source_by_source(tmp_path):
     plan = make_plan(AuditSpec(judge={"model": "m"}, unattended=True, margin=0.1), graph.population)
     accepts = LocalAudit(graph, plan, judge=lambda triple: triple % 2).collector.judge.accepts
     assert accepts.low < 0.5 < accepts.high
+
+
+def test_an_unattended_audit_cannot_pass_a_gate_that_no_judge_reads():
+    spec = AuditSpec(judge={"model": "m"}, unattended=True, linking_threshold=0.9)
+    with pytest.raises(UserError, match="only triples"):
+        make_plan(spec, Population(10, 10, 10, 10, has_sources=True))
 
 
 async def test_a_call_that_takes_too_long_is_given_up(monkeypatch):

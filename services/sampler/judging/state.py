@@ -100,7 +100,7 @@ class Judging:
         return acceptance((self.opinions[triple].probability for triple in asked), size, self._plan.spec.confidence)
 
     def _decision(self, accepts: Acceptance | None) -> Decision | None:
-        threshold = self._plan.spec.threshold
+        threshold = self._plan.threshold("triples")
         if threshold is None or not self._plan.spec.unattended:
             return None
         if accepts is None:
