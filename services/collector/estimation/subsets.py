@@ -41,6 +41,11 @@ def subset_accuracy(
         return None
     if variance := float((np.bincount(draws, weights * (correct - mean)) ** 2).sum()):
         size = min(mean * (1 - mean) / variance, 1 / float(weights @ weights))
+    return clopper_pearson(mean, size, confidence)
+
+
+def clopper_pearson(mean: float, size: float, confidence: float) -> Accuracy:
+    """`size` is in simple random labels, and need not be whole."""
     right, wrong, tail = size * mean, size * (1 - mean), (1 - confidence) / 2
     low = float(betaincinv(right, wrong + 1, tail)) if right else 0.0
     high = float(betaincinv(right + 1, wrong, 1 - tail)) if wrong else 1.0
