@@ -8,6 +8,8 @@ from .standalone import Selection, StandaloneQuestion
 if TYPE_CHECKING:
     from .costs import Costs
 
+CANDIDATES = 9
+"""The most that a task shows: one for each digit key."""
 CANDIDATE_SECONDS = 3.0
 """To read a name and a line about it, at the usual pace of reading. An assumption: no person was timed."""
 
@@ -32,3 +34,15 @@ class DuplicateQuestion(StandaloneQuestion):
 
     def gist(self, reply: Selection) -> bool:
         return reply.empty
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    first_id: str
+    first_name: str
+    second_id: str
+    second_name: str
+    status: Literal["confirmed", "disputed", "likely"]
+    """`disputed`: it was ticked in the task of one of the two, and left out in the other's."""
+    chance: float | None
+    """That a person would call them the same thing. Null for a pair that someone has."""

@@ -187,6 +187,8 @@ class Population:
     """Certain rules relate triples of different sources."""
     mentions_are_names: bool = False
     """A mention is only its entity's own name in a chunk, with no wording or place of its own."""
+    entities: int = 0
+    """Every subject, object and linked or listed entity, literal values included."""
     pair: Pairing | None = None
     """Set if the graph is the union of two, which its audits compare."""
 

@@ -11,6 +11,7 @@ from ..domain.inference_graphs import TripleNode, Verdict
 from ..domain.plans import Measure, Plan
 from ..domain.questions import NEW_ENTITY, MentionQuestion, Reply
 from ..sampler.graph import Graph
+from .duplicates import read_duplicates
 
 VERDICTS = (Verdict.INCORRECT, Verdict.CORRECT, Verdict.UNSURE)
 
@@ -50,5 +51,7 @@ class MentionKey(NamedTuple):
         return float((alike - 1).sum() / 2 / graph.population.pairs)
 
 
-READERS: dict[Measure, Callable[[Path, Graph], AnswerKey]] = {}
+READERS: dict[Measure, Callable[[Path, Graph], AnswerKey]] = {
+    "duplicates": read_duplicates,
+}
 """For the measures that ask standalone questions. `Gold` reads triples and mentions, since rules tie those together."""

@@ -6,6 +6,7 @@ from ...domain.baselines import Baseline, DifferenceBaseline
 from ...domain.inference_graphs import Verdict
 from ...domain.plans import Measure, Plan
 from ...domain.ratio_baselines import RatioBaseline
+from .duplicates import DuplicatesEstimator
 from .estimator import Estimator
 from .linking.estimator import LinkingEstimator
 from .reaudit.linking import LinkingReauditEstimator
@@ -39,4 +40,5 @@ def _linking(plan: Plan, baseline: Baseline | None, unsure_as: Verdict) -> Estim
 ESTIMATORS: dict[Measure, Callable[[Plan, Baseline | None, Verdict], Estimator]] = {
     "triples": _triples,
     "linking": _linking,
+    "duplicates": DuplicatesEstimator,
 }

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from .definition import Definition
+from .duplicates import DUPLICATES
 from .linking import LINKING
 from .triples import TRIPLES
 
@@ -12,4 +13,5 @@ Measure = Literal["triples", "linking", "duplicates", "completeness"]
 MEASURES: dict[Measure, Definition] = {
     "triples": TRIPLES,
     "linking": LINKING,
+    "duplicates": DUPLICATES,
 }

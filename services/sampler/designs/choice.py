@@ -8,6 +8,7 @@ from ...domain.cards import StandaloneCard
 from ...domain.costs import PRESETS
 from ...domain.draws import Draw
 from ...domain.plans import AuditSpec, DesignName, Measure, Plan, make_plan
+from ..duplicates.cards import duplicate_card
 from ..graph import Graph
 from .auto.blocks import partition
 from .auto.design import Adaptive, tie_for
@@ -15,6 +16,7 @@ from .auto.features import features
 from .building import Builder
 from .comparison.design import ComparisonDesign
 from .design import Design
+from .duplicates import DuplicatesDesign
 from .kgeval import KGEval
 from .linking.design import linking_design
 from .linking.frame import LinkingFrame
@@ -75,6 +77,7 @@ class Sampling(NamedTuple):
 SAMPLING: dict[Measure, Sampling] = {
     "triples": Sampling(_triples),
     "linking": Sampling(_linking),
+    "duplicates": Sampling(lambda graph, plan, _: DuplicatesDesign(graph, plan), duplicate_card),
 }
 
 

@@ -1,0 +1,1 @@
+"""Finds the entities that may be one thing under two names. docs/gaps.md describes the method."""
