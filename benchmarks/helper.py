@@ -169,9 +169,9 @@ async def speculation(annotators: int, think: float = 0.5, seconds: float = 5.0)
 def main() -> None:
     compile_kernels()
     print("Rollouts a second on one core")
-    rates = {"rollouts_per_s": speed((7, ()), 1000), "rollouts_per_s_mentions": speed((7, (3, 3)), 100)}
-    for shape in LARGE:
-        speed(shape, 20)
+    rates = {"rollouts_per_s": speed((30, ()), 20), "rollouts_per_s_mentions": speed((24, (3, 3, 3)), 20)}
+    for shape, count in (((60, ()), 20), ((7, ()), 1000), ((7, (3, 3)), 100)):
+        speed(shape, count)
     excess = regret()
     large()
     splitting()

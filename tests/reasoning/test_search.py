@@ -5,7 +5,7 @@ import pytest
 
 from kgaudit.domain.costs import CostMeter
 from kgaudit.domain.inference_graphs import NONE, InferenceGraph, MentionNode, TripleNode, Verdict
-from kgaudit.helper.search import mcts as kernels
+from kgaudit.helper.search import model as kernels
 from kgaudit.helper.search.order import choose, choose_at_random
 from kgaudit.helper.search.position import Position, live_clauses
 from kgaudit.helper.search.tree import Tree, replies

@@ -5,21 +5,28 @@ tasks. A *slot* is a placed group, or an open mention. Slots count from 1, and `
 four bits for each: the slot that leads its group, or 0 while it is not placed.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+
+Record = Any
+"""One element of a structured array, whose fields a kernel reads as attributes."""
+Records = NDArray[Any]
 
 WIDTH = 63
-"""The most tasks, and the most clauses, that one search sees."""
+"""The most tasks, and the most clauses, that one search sees: the bits of a signed 64-bit mask."""
 SLOTS = 14
+"""Four bits for each, and for the unused slot 0, fit a signed 64-bit integer."""
 LINKS = 7
 """The most open linking premises of one clause: a byte each, holding two slots."""
 NEIGHBOURHOOD = 12
-"""The most triples over which the chance of a reply is conditioned on the rules."""
+"""The most triples over which the chance of a reply is conditioned on the rules. Each can double the work."""
 
 TRIPLE, MENTION = 0, -1
 """In place of a slot: a triple, and a mention for which no slot was left."""
 ABSENT = -1
+ROOT = 0
 
 
 class State(NamedTuple):
@@ -43,7 +50,7 @@ PROBLEM = np.dtype(
     [
         ("scored", "i8"),  # tasks that must be settled
         ("slotted", "i8"),  # tasks that have a slot
-        ("patient", "i8"),  # tasks more likely to be settled by others than to settle them
+        ("deferred", "i8"),  # tasks more likely to be settled by others than to settle them
         ("saving", "f8"),  # for staying with a source
         ("new_entity", "f8"),  # seconds
         ("subject", "f8"),  # seconds
@@ -106,7 +113,7 @@ WORK = np.dtype(
         ("branches", "i8"),
         ("rollouts", "i8"),
         ("seed", "i8"),
-        ("likely", "f8", WIDTH),  # each triple's chance at the root, for playouts
+        ("likely", "f8", WIDTH),  # each triple's chance at the root, for rollouts
         ("weights", "f8", SLOTS + 1),  # of the replies to the task last weighed
         ("stack_open", "i8", NEIGHBOURHOOD + 2),
         ("stack_live", "i8", NEIGHBOURHOOD + 2),

@@ -12,8 +12,8 @@ from ..inference.graphs import Inference
 from .position import Position, live_clauses
 from .tree import Tree
 
-FIRST_LOOK = 1000
-"""Rollouts before first asking whether the choice is clear."""
+FIRST_ROLLOUTS = 1000
+"""Rollouts before first asking whether the choice is clear. They solve most small problems."""
 
 
 class Search(Protocol):
@@ -45,7 +45,7 @@ class Search(Protocol):
 def choose(
     inference: Inference, key: DrawKey, meter: CostMeter, annotator: str, rollouts: int, seed: int
 ) -> Question | None:
-    """The question that leaves the least expected human time, or None if the case is complete.
+    """The question that leaves the least expected human time, or None if the inference graph is complete.
 
     The search takes at most `rollouts`; with 0 the order is greedy.
     """
@@ -56,7 +56,7 @@ def choose(
     position = Position(inference, key, meter, source, clauses)
     tree = Tree(position, position.root, rollouts, seed)
     while tree.growing and not tree.is_clear():
-        tree.grow(max(FIRST_LOOK, tree.rollouts))
+        tree.grow(max(FIRST_ROLLOUTS, tree.rollouts))
     return inference.question(key, position.tasks[tree.best()])
 
 

@@ -1,4 +1,4 @@
-"""A snapshot of what is left of one case, in the form that the kernels search."""
+"""A snapshot of what is left of one inference graph, in the form that the kernels search."""
 
 import heapq
 import math
@@ -20,16 +20,19 @@ from .layout import LINKS, MENTION, PROBLEM, SLOTS, TRIPLE, WIDTH, State
 Node = TripleNode | MentionNode
 Remainder = tuple[list[Literal], list[Link]]
 
-SURE = 0.999
-"""No prediction counts as surer than this, so that every reply stays possible."""
-PATIENCE = -0.2
-"""A task that promises less than this many tasks is not asked just because its source is at hand."""
-GROUPS = 4
-"""Besides those that a premise names, only an entity's largest groups are told apart."""
+MOST_CERTAIN = 0.999
+"""No prediction counts as surer than this, so that every reply keeps some chance."""
+DEFER_BELOW = -0.2
+"""A task with a lower net gain (see `_rank`) is not asked just because its source is at hand.
+
+Staying with a source saves 1.2 of a triple's 5.7 seconds in the `text` costs, which is 0.2 of a task.
+"""
+MOST_GROUPS = 4
+"""Besides those that a premise names, only an entity's largest groups are told apart. More would use up the SLOTS."""
 
 
 def live_clauses(inference: Inference, key: DrawKey) -> list[Remainder]:
-    """What is left of an open case's clauses. Without any, no answer can save another, and there is no search."""
+    """What is left of an open inference graph's clauses. Without any, no answer can save another, and there is no search."""
     clauses = inference.cases[key].clauses
     if not clauses or inference.outcome(key):
         return []
@@ -37,13 +40,13 @@ def live_clauses(inference: Inference, key: DrawKey) -> list[Remainder]:
 
 
 def prior(node: TripleNode) -> float:
-    return min(max(node.prediction, 1 - SURE), SURE)
+    return min(max(node.prediction, 1 - MOST_CERTAIN), MOST_CERTAIN)
 
 
 class Position:
     """Shares nothing with the inference or the meter, so another thread can search it while they change.
 
-    A case too large for the masks is seen through a window on its most promising tasks.
+    An inference graph too large for the masks is seen through a window on its most promising tasks.
     """
 
     def __init__(
@@ -52,7 +55,7 @@ class Position:
         ranked = _rank(inference, key, clauses)[:WIDTH]
         self.tasks = [node for node, _ in ranked]
         self.problem: Any = np.zeros(1, PROBLEM)[0]
-        self.problem["patient"] = sum((promise < PATIENCE) << task for task, (_, promise) in enumerate(ranked))
+        self.problem["deferred"] = sum((gain < DEFER_BELOW) << task for task, (_, gain) in enumerate(ranked))
         self._slots: dict[Group, int] = {}
         self._leaders: dict[int, int] = {}
         """The slot of each mention that is a candidate."""
@@ -74,11 +77,11 @@ class Position:
         if slot <= TRIPLE and not self.problem["touches"][task]:
             return 0
         if isinstance(reply, Verdict):
-            return None if reply is Verdict.UNSURE else int(reply is Verdict.CORRECT)
+            return None if reply is Verdict.UNMOST_CERTAIN else int(reply is Verdict.CORRECT)
         return slot if reply == NEW_ENTITY else self._leaders.get(reply) if isinstance(reply, int) else None
 
     def describes(self, state: State, inference: Inference, key: DrawKey, source: int) -> bool:
-        """Whether a state foreseen from this snapshot is where the case and its annotator now stand."""
+        """Whether a state foreseen from this snapshot is where the draw and its annotator now stand."""
         code = self._sources.get(source, 0)
         if code != state.source and (state.source or self.problem["tasks_from"][code] & state.open):
             return False
@@ -99,7 +102,7 @@ class Position:
         groups = unread = 0
         for entity in sorted(asked, key=lambda entity: entity not in named):
             linking = inference.entities[entity]
-            seen = {*named.get(entity, ()), *heapq.nlargest(GROUPS, linking.placed, key=lambda g: len(g.members))}
+            seen = {*named.get(entity, ()), *heapq.nlargest(MOST_GROUPS, linking.placed, key=lambda g: len(g.members))}
             leaders = {group: group.leader for group in linking.placed if group.leader and group in seen}
             if not leaders:
                 first = inference.first_mention(key, entity)
@@ -187,20 +190,21 @@ class Position:
 
 
 def _rank(inference: Inference, key: DrawKey, clauses: list[Remainder]) -> list[tuple[Node, float]]:
-    """The open nodes in greedy order: first what may settle others, last what others may settle, then context."""
+    """The open nodes in greedy order, unscored ones last, each with its net gain: the tasks that its answer is expected
+    to settle, less the chance that others settle it."""
     ig = inference.cases[key].ig
     triples = {node.triple: node for node in ig.triples if node.triple not in inference.labels}
-    promise: defaultdict[int, float] = defaultdict(float)
+    gains: defaultdict[int, float] = defaultdict(float)
     linked: set[int] = set()
     for literals, links in clauses:
         fails = [1 - prior(triples[triple]) if correct else prior(triples[triple]) for triple, correct in literals]
         broken = math.prod(fails) / (1 + inference.novelty) ** len(links)
         forced = [broken / fail * triples[triple].scored for (triple, _), fail in zip(literals, fails, strict=True)]
         for (triple, _), own in zip(literals, forced, strict=True):
-            promise[triple] += (sum(forced) - own) / max(len(forced) - 1, 1) - own
+            gains[triple] += (sum(forced) - own) / max(len(forced) - 1, 1) - own
         linked.update(mention for link in links for mention in link)
     ranked: list[tuple[Node, float]] = [
-        (node, promise[triple]) for triple, node in triples.items() if node.scored or triple in promise
+        (node, gains[triple]) for triple, node in triples.items() if node.scored or triple in gains
     ]
     for node in dict.fromkeys(ig.mentions):
         if (node.scored or node.mention in linked) and inference.question(key, node):

@@ -1,13 +1,13 @@
 """Search while the annotator reads (Qi et al., section 5.4): one search for each reply that they might give.
 
 All of this is a cache. A result is used only if the inference has reached the very state that it was searched from, so
-nothing breaks when another replica takes the answer or another annotator the case.
+nothing breaks when another replica takes the answer or another annotator the draw.
 """
 
 import asyncio
 import time
 from collections import OrderedDict
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from ...domain.costs import CostMeter
@@ -22,14 +22,15 @@ from .position import Position, live_clauses
 from .tree import Tree, compile_kernels, replies
 
 ROLLOUTS = 40_000
-"""For all the replies to one task, when a thread is free for it."""
+"""For all the replies to one task, when a thread is free for it: about a tenth of a second."""
 SLICE = 2_000
-"""Rollouts for all the replies to one task before the next annotator has a turn."""
+"""Rollouts for all the replies to one task before the next annotator has a turn: a few milliseconds."""
 QUICK_ROLLOUTS, QUICK_SLICE, QUICK_SECONDS = 1_000, 200, 0.0005
-"""The search that an annotator waits for when nothing was foreseen."""
+"""The search that an annotator waits for when nothing was foreseen. It runs on the event loop, so it is kept short."""
 MOST_BRANCHES = 256
-"""While this many searches are running, no more are begun."""
+"""While this many searches are running, no more are begun. Each holds a tree of up to 12 MB."""
 MOST_KEPT = 2_048
+"""Speculations kept for their answers, oldest dropped first. It bounds the memory that abandoned tasks hold."""
 
 
 @dataclass(slots=True)
@@ -47,7 +48,7 @@ class Branch:
 class Speculation:
     position: Position
     question: Question | None
-    """The task that is out; None for a case that waits for its first."""
+    """The task that is out; None for an inference graph that waits for its first."""
     task: int
     branches: dict[int | None, Branch]
     annotator: str | None
@@ -66,21 +67,21 @@ class Speculator:
     def __init__(self, threads: int = 1) -> None:
         self._threads = threads
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="search")
-        self._warm = False
+        self._compiling: Future[None] | None = None
+        self._closed = False
         self._kept: OrderedDict[tuple[str, DrawKey], Speculation] = OrderedDict()
         self._out: dict[tuple[str, str], Speculation] = {}
         self._running: set[asyncio.Task[None]] = set()
         self._efforts: dict[str, MachineTime] = {}
 
     async def warm_up(self) -> None:
-        """Compile the kernels. Until that is done, tasks are chosen greedily."""
-        await asyncio.get_running_loop().run_in_executor(self._pool, compile_kernels)
-        self._warm = True
+        """Compile the kernels now, rather than when a rule first needs them."""
+        await asyncio.shield(asyncio.wrap_future(self._compile()))
 
     def choose(
         self, audit_id: str, inference: Inference, key: DrawKey, meter: CostMeter, annotator: str
     ) -> Question | None:
-        """The next question, or None if the case is complete."""
+        """The next question, or None if the inference graph is complete."""
         started, effort = time.perf_counter(), self._efforts.setdefault(audit_id, MachineTime())
         source = meter.last_source.get(annotator, NONE)
         if not (clauses := live_clauses(inference, key)):
@@ -110,7 +111,7 @@ class Speculator:
             self._start(audit_id, key, speculation, inference.plan.seed)
 
     def prepare(self, audit_id: str, inference: Inference, key: DrawKey, meter: CostMeter) -> None:
-        """Search for the first task of a case that no one holds yet. Asking again costs nothing."""
+        """Search for the first task of an inference graph that no one holds yet. Asking again costs nothing."""
         if (audit_id, key) not in self._kept and (position := self._snapshot(inference, key, meter, NONE)):
             speculation = Speculation(position, None, NONE, {None: Branch(position.root, 1.0)}, None)
             self._start(audit_id, key, speculation, inference.plan.seed)
@@ -139,14 +140,24 @@ class Speculator:
             await asyncio.wait(self._running)
 
     async def close(self) -> None:
-        self._warm = False
+        self._closed = True
         for audit_id, key in list(self._kept):
             self._discard(audit_id, key)
         await self.idle()
         self._pool.shutdown(wait=False)
 
+    def _compile(self) -> Future[None]:
+        self._compiling = self._compiling or self._pool.submit(compile_kernels)
+        return self._compiling
+
+    def _can_search(self) -> bool:
+        """The first call starts to compile the kernels. Until that is done, tasks are chosen greedily."""
+        return not self._closed and self._compile().done()
+
     def _snapshot(self, inference: Inference, key: DrawKey, meter: CostMeter, source: int) -> Position | None:
-        if not self._warm or len(self._running) >= MOST_BRANCHES or not (clauses := live_clauses(inference, key)):
+        if len(self._running) >= MOST_BRANCHES or not (clauses := live_clauses(inference, key)):
+            return None
+        if not self._can_search():
             return None
         return Position(inference, key, meter, source, clauses)
 
@@ -166,7 +177,7 @@ class Speculator:
         return inference.question(key, position.tasks[branch.best])
 
     def _search_quickly(self, position: Position, inference: Inference, effort: MachineTime) -> int:
-        if not self._warm:
+        if not self._can_search():
             return 0
         deadline = time.perf_counter() + QUICK_SECONDS
         tree = Tree(position, position.root, QUICK_ROLLOUTS, inference.plan.seed)

@@ -5,28 +5,33 @@ from typing import Any
 
 import numpy as np
 
-from . import mcts as kernels
-from .layout import ABSENT, ACTION, BRANCH, NODE, PROBLEM, SLOTS, WIDTH, WORK, State
+from .chances import weigh
+from .layout import ABSENT, ACTION, BRANCH, NODE, PROBLEM, ROOT, SLOTS, WIDTH, WORK, Records, State
+from .mcts import grow
+from .model import answer, greedy
 from .position import Position
 
-CAUTION = 0.4
-"""To displace the greedy choice, a task must seem cheaper by this × √(open tasks / its visits), counted in tasks."""
-CLEAR = 2.0
-"""A cost is taken to be known to within this many tasks, over the root of its visits."""
+SWITCH_MARGIN = 0.4
+"""To displace the greedy choice, a task must seem cheaper by this × √(open tasks / its visits), counted in tasks.
+
+Less lets the noise of a short search override a good greedy order; more ignores what the search finds.
+"""
+ERROR_BOUND = 2.0
+"""A cost is taken as known to within this many tasks over √visits: two standard errors, if rollouts vary by a task."""
 TOLERANCE = 0.02
-"""A difference of this many tasks is not worth more search."""
+"""A difference of this many tasks is not worth more search: it is about a tenth of a second of reading."""
 
 
 def compile_kernels() -> None:
     """Run every entry point once, on a problem with nothing to do."""
     problem, work, state = np.zeros(1, PROBLEM)[0], np.zeros(1, WORK)[0], State(0, 0, 0, 0, 0, 0)
-    kernels.grow(problem, work, *_arrays(1), state, 0)
-    kernels.weigh(problem, work, state, 0)
-    kernels.answer(problem, state, 0, 0)
-    kernels.greedy(problem, state, 1)
+    grow(problem, work, *_arrays(1), state, 0)
+    weigh(problem, work, state, 0)
+    answer(problem, state, 0, 0)
+    greedy(problem, state, 1)
 
 
-def _arrays(budget: int) -> tuple[kernels.Records, kernels.Records, kernels.Records, kernels.Records]:
+def _arrays(budget: int) -> tuple[Records, Records, Records, Records]:
     """Nodes, actions, branches and the hash table of states. All but the last are touched only as they are used."""
     return (
         np.empty(budget + 1, NODE),
@@ -39,9 +44,9 @@ def _arrays(budget: int) -> tuple[kernels.Records, kernels.Records, kernels.Reco
 def replies(position: Position, task: int) -> list[tuple[int, float, State]]:
     """Each reply to a task of the root: its code, its chance, and the state once inference has run."""
     work: Any = np.zeros(1, WORK)[0]
-    mask, total = kernels.weigh(position.problem, work, position.root, task)
+    mask, total = weigh(position.problem, work, position.root, task)
     return [
-        (code, float(work["weights"][code]) / total, kernels.answer(position.problem, position.root, task, code)[0])
+        (code, float(work["weights"][code]) / total, answer(position.problem, position.root, task, code)[0])
         for code in range(SLOTS + 1)
         if mask >> code & 1
     ]
@@ -66,13 +71,13 @@ class Tree:
         until = min(self.rollouts + rollouts, self.budget)
         arrays = self._nodes, self._actions, self._branches, self._table
         self.growing = (
-            kernels.grow(self.position.problem, self._work, *arrays, self.root, until) and until < self.budget
+            grow(self.position.problem, self._work, *arrays, self.root, until) and until < self.budget
         )
 
     def costs(self) -> list[tuple[int, float, float]]:
         """For each first task tried, in that order: the task, its expected seconds, and the doubt (0 if exact)."""
         rows = []
-        index = int(self._nodes[0]["actions"]) if self._work["nodes"] else ABSENT
+        index = int(self._nodes[ROOT]["actions"]) if self._work["nodes"] else ABSENT
         while index != ABSENT:
             cost, doubt, task, _, index, _, _ = self._actions.item(index)
             rows.append((task, cost, doubt))
@@ -82,14 +87,14 @@ class Tree:
         """Ties go to the greedy order, in which context comes last."""
         costs, scale = self.costs(), float(self.position.problem["scale"])
         if not costs:
-            return kernels.greedy(self.position.problem, self.root, self.root.open)
-        caution = CAUTION * math.sqrt(self.root.open.bit_count())
-        return min(costs, key=lambda row: round(row[1] / scale + caution * row[2] * (row is not costs[0]), 9))[0]
+            return greedy(self.position.problem, self.root, self.root.open)
+        margin = SWITCH_MARGIN * math.sqrt(self.root.open.bit_count())
+        return min(costs, key=lambda row: round(row[1] / scale + margin * row[2] * (row is not costs[0]), 9))[0]
 
     def is_clear(self) -> bool:
         """Whether more rollouts are unlikely to find a task that is better enough to matter."""
         costs, scale, best = self.costs(), float(self.position.problem["scale"]), self.best()
-        if not costs or self._nodes[0]["untried"]:
+        if not costs or self._nodes[ROOT]["untried"]:
             return False
-        bounds = {task: cost / scale + CLEAR * (doubt if task == best else -doubt) for task, cost, doubt in costs}
+        bounds = {task: cost / scale + ERROR_BOUND * (doubt if task == best else -doubt) for task, cost, doubt in costs}
         return min(bounds.values()) >= bounds[best] - TOLERANCE

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...domain.inference_graphs import InferenceGraph, MentionNode, TripleNode
-from ...domain.kernels import kernel
+from ...domain.kernels import tiered_kernel
 from ...domain.plans import Plan
 from ..graph import Graph, Rows
 
@@ -57,7 +57,7 @@ class Builder:
         return TripleNode(triple, graph.subject.item(triple), graph.source.item(triple), chance, scored, words)
 
 
-@kernel
+@tiered_kernel()
 def _instances_within(
     triples: Rows,
     settling: NDArray[np.bool_],

@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...domain.inference_graphs import NONE
-from ...domain.kernels import kernel
+from ...domain.kernels import kernel, tiered_kernel
 from ..columns import Strings
 
 Hashes = NDArray[np.uint64]
 _BLOCK = 256
 FEW_STRINGS = 50_000
 """Up to here a dictionary numbers strings in less time than it takes to load the kernel."""
+FEW_BYTES = 500_000
+"""The same for hashing in Python."""
 
 
 def string_hashes(strings: Strings, count: int) -> Hashes:
@@ -103,7 +105,7 @@ def _same(packed: NDArray[np.uint8], span: int, start: int, length: int) -> bool
     return same == length
 
 
-@kernel
+@tiered_kernel(FEW_BYTES)
 def _fnv(starts: NDArray[np.int64], packed: NDArray[np.uint8], hashes: Hashes) -> None:
     """FNV-1a, 64 bits."""
     for row in range(len(hashes)):

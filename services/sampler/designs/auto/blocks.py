@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....domain.kernels import kernel
+from ....domain.kernels import tiered_kernel
 from ...graph import Graph, Groups, Rows
 
 LARGEST_BLOCK = 12
@@ -56,7 +56,7 @@ def _partition(graph: Graph, tie: Tie, joins: Joins) -> Blocks:
     return Blocks(*_pack(ring, size, groups.starts, groups.members, largest))
 
 
-@kernel
+@tiered_kernel()
 def _join(
     triples: int, usable: NDArray[np.bool_], literal_starts: NDArray[np.int64], literal_triple: Rows
 ) -> tuple[Rows, NDArray[np.uint8]]:
@@ -75,7 +75,7 @@ def _join(
             for before in range(first, at):
                 counted |= leader[literal_triple[before]] == leader[literal_triple[at]]
             if not counted:
-                total += size[leader[literal_triple[at]]]
+                total += int(size[leader[literal_triple[at]]])
         if total > LARGEST_BLOCK:
             continue
         kept = leader[literal_triple[first]]
@@ -92,7 +92,7 @@ def _join(
     return ring, size
 
 
-@kernel
+@tiered_kernel()
 def _pack(
     ring: Rows, size: NDArray[np.uint8], group_starts: NDArray[np.int64], group_members: Rows, largest: int
 ) -> tuple[Rows, Rows, Rows, NDArray[np.bool_]]:

@@ -6,13 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....domain.kernels import kernel
+from ....domain.kernels import tiered_kernel
 from ...columns import Strings
 from ...graph import Graph, Rows
 
 LEVELS = 16
+"""Ranks are cut into this many levels. A few hundred labels could not place a step more finely."""
 MOST_SCORES = 16
+"""The sum of this many levels still fits a byte."""
 QUANTILE_SAMPLE = 50_000
+"""Places each level's edge to within about 0.2% of the graph."""
+CACHED_ROWS = 2**15
+"""Columns are worked through in pieces that stay in the processor's cache."""
 
 Column = NDArray[Any]
 
@@ -33,9 +38,9 @@ def _features(graph: Graph) -> Features:
     columns = [*scores, *map(_levels, _comparisons(graph, scores)), *map(_levels, _structure(graph))]
     varying = [index for index, column in enumerate(columns) if column.min() < column.max()]
     levels = np.empty((graph.population.triples, len(varying)), np.uint8)
-    for first in range(0, len(levels), 2**15):  # in pieces that stay in the processor's cache
+    for first in range(0, len(levels), CACHED_ROWS):
         for place, index in enumerate(varying):
-            levels[first : first + 2**15, place] = columns[index][first : first + 2**15]
+            levels[first : first + CACHED_ROWS, place] = columns[index][first : first + CACHED_ROWS]
     return Features(levels, np.array(varying, np.int64) < len(scores))
 
 
@@ -110,21 +115,15 @@ def _levels(column: Column) -> NDArray[np.uint8]:
     distinct, counts = np.unique(sample[~np.isnan(sample)], return_counts=True)
     level = LEVELS * (np.cumsum(counts) - counts / 2) // max(1, counts.sum())
     floors = np.append(distinct, np.float32(np.nan))[np.searchsorted(level, np.arange(1, LEVELS))]
-    return _rank(values, floors)
-
-
-@kernel
-def _rank(values: NDArray[np.float32], floors: NDArray[np.float32]) -> NDArray[np.uint8]:
-    levels = np.empty(len(values), np.uint8)
-    for row, value in enumerate(values):
-        level = 0
-        for step in range(LEVELS - 1):
-            level += value >= floors[step]
-        levels[row] = level if value == value else LEVELS // 2
+    levels = np.zeros(len(values), np.uint8)
+    for first in range(0, len(values), CACHED_ROWS):
+        for floor in floors:
+            levels[first : first + CACHED_ROWS] += (values[first : first + CACHED_ROWS] >= floor).view(np.uint8)
+    levels[np.isnan(values)] = LEVELS // 2
     return levels
 
 
-@kernel
+@tiered_kernel()
 def _pair_counts(first: Rows, second: Rows) -> NDArray[np.float32]:
     """For each row, the rows that agree with it in both columns. A counting sort brings them together."""
     firsts = seconds = 0

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....domain.kernels import kernel
+from ....domain.kernels import kernel, tiered_kernel
 from .calibration import GRADES, calibrate
 from .features import LEVELS
 
@@ -80,7 +80,7 @@ def fit(examples: Examples, is_score: NDArray[np.bool_], slots: int, correlation
     return Predictor(intercept + drift, curves, _fit_groups(correct, groups, odds, guesses, slots), offsets)
 
 
-@kernel
+@tiered_kernel()
 def _fit_curves(
     correct: Floats,
     levels: NDArray[np.uint8],
@@ -227,7 +227,7 @@ def _evaluate(curves: Floats, levels: NDArray[np.uint8], out: Floats) -> None:
         out[row] = total
 
 
-@kernel
+@tiered_kernel()
 def _fit_groups(
     correct: Floats, groups: NDArray[np.int32], odds: Floats, guesses: Floats, slots: int
 ) -> NDArray[np.float32]:
