@@ -1,6 +1,9 @@
 import pytest
 
+from kgaudit.domain.kernels import always_compile
 from tests.harness import folder_files, plain_graph, serving
+
+always_compile()
 
 
 @pytest.fixture(scope="session")

@@ -5,11 +5,8 @@ import sys
 import pytest
 
 from kgaudit import example
-from kgaudit.domain import kernels
 from kgaudit.domain.kernels import Kernel
-from kgaudit.sampler.graph import Graph
-from kgaudit.sampler.importing.pipeline import import_graph
-from kgaudit.simulator.gold import Gold
+from tests.statistics.audits import history, open_folder, plan_for
 
 MODULE = "from kgaudit.domain.kernels import kernel\n{imports}\n@kernel\ndef {name}(x):\n    return {body}\n"
 
@@ -34,8 +31,21 @@ def test_the_cache_is_used_until_a_callee_or_constant_in_another_file_changes(tm
     assert result("x - STEP", 2) == ["8", "0"]
 
 
+def test_kernels_run_as_python_give_the_same_graph_and_draws(tmp_path, monkeypatch):
+    def audit(name):
+        graph, truth = open_folder(example.FOLDER, tmp_path / name)
+        units = [unit for draw, _ in history(graph, truth, plan_for(graph), 25) for unit in draw.units]
+        return graph.fingerprint, [number for unit in units for number in unit]
+
+    fingerprint, compiled = audit("compiled")
+    monkeypatch.setattr(Kernel, "should_interpret", lambda self, arguments: bool(self._longest))
+    assert audit("interpreted") == (fingerprint, pytest.approx(compiled, rel=1e-6))
+
+
 def test_a_small_audit_without_rules_reaches_its_first_question_without_numba(tmp_path):
-    (tmp_path / "g.tsv").write_text("subject\tpredicate\tobject\n" + "".join(f"s{n // 3}\tp\to{n}\n" for n in range(99)))
+    (tmp_path / "g.tsv").write_text(
+        "subject\tpredicate\tobject\n" + "".join(f"s{n // 3}\tp\to{n}\n" for n in range(99))
+    )
     code = (
         "import sys; from kgaudit.cli.main import app; from kgaudit.domain import kernels\n"
         "kernels.INTERPRETED_SECONDS = 60; sys.stdin = open('g.tsv'); sys.stdin.read()\n"

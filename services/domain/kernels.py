@@ -54,7 +54,7 @@ class Kernel:
         self._seconds_left = INTERPRETED_SECONDS if longest else 0.0
 
     def __call__(self, *arguments: Any) -> Any:
-        if self._seconds_left <= 0 or not self.tiered or self._too_long(arguments):
+        if not self.should_interpret(arguments):
             return self.compiled(*arguments)
         started = time.thread_time()
         with np.errstate(over="ignore"):  # hashes wrap around
@@ -85,8 +85,10 @@ class Kernel:
             parts.append(value if isinstance(value, int | float | tuple) else getattr(value, "_fields", None))
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:8]
 
-    def _too_long(self, arguments: tuple[Any, ...]) -> bool:
-        return any(isinstance(each, np.ndarray) and len(each) > self._longest for each in arguments)
+    def should_interpret(self, arguments: tuple[Any, ...]) -> bool:
+        if self._seconds_left <= 0 or not self.tiered:
+            return False
+        return not any(isinstance(each, np.ndarray) and len(each) > self._longest for each in arguments)
 
     def _globals_used(self) -> Iterator[tuple[str, Any]]:
         known = self._function.__globals__

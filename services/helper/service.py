@@ -1,6 +1,5 @@
 """The helper: hands out tasks, stores answers, and works out what follows from them."""
 
-import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -49,8 +48,9 @@ class Helper:
         self.channels = Channels(runtime, self.journal, self.actions)
 
     async def start(self) -> None:
-        self._compiling = self._runtime.background.spawn(self._speculator.warm_up())
-        self._runtime.checks["search kernels"] = until_done(self._compiling, "compiling")
+        if self._runtime.warm_up:
+            compiling = self._runtime.background.spawn(self._speculator.warm_up())
+            self._runtime.checks["search kernels"] = until_done(compiling, "compiling")
         await self._runtime.bus.listen(RESTOCKED, lambda news: self.journal.nudge(news.decode()))
         await self.inbox.start()
         await self.channels.start()
@@ -66,7 +66,6 @@ class Helper:
 
     async def next_task(self, audit_id: str, applicant: Applicant) -> NextTask:
         began = time.monotonic()
-        await asyncio.shield(self._compiling)
         while True:
             async with self.actions(audit_id) as actions:
                 if not (lease := actions.lease(applicant)):

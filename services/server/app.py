@@ -15,7 +15,6 @@ from ..common.http import health
 from ..common.http.limits import BodyLimit
 from ..common.http.problems import install_problems
 from ..common.messaging.bus import Bus, LocalBus
-from ..common.messaging.nats_bus import NatsBus
 from ..common.runtime import Runtime, Service
 from ..common.settings import Settings
 from ..console.serving import install_console
@@ -41,13 +40,13 @@ PARTS: dict[ServiceName, Part] = {
 }
 
 
-def create_app(settings: Settings, names: Collection[ServiceName] = tuple(PARTS)) -> FastAPI:
+def create_app(settings: Settings, names: Collection[ServiceName] = tuple(PARTS), warm_up: bool = True) -> FastAPI:
     """The database must already be migrated."""
     bus = _bus(settings)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        runtime = app.state.runtime = Runtime(settings, Database(settings.database), bus)
+        runtime = app.state.runtime = Runtime(settings, Database(settings.database), bus, warm_up)
         runtime.checks |= {"database": runtime.database.check, "bus": runtime.bus.check}
         async with AsyncExitStack() as stack:
             stack.push_async_callback(runtime.database.close)
@@ -84,4 +83,8 @@ def create_app(settings: Settings, names: Collection[ServiceName] = tuple(PARTS)
 
 
 def _bus(settings: Settings) -> Bus:
-    return NatsBus(settings.bus_url.get_secret_value()) if settings.bus_url else LocalBus()
+    if not settings.bus_url:
+        return LocalBus()
+    from ..common.messaging.nats_bus import NatsBus  # slow to import
+
+    return NatsBus(settings.bus_url.get_secret_value())

@@ -51,6 +51,7 @@ async def running(
     names: Collection[ServiceName] = tuple(PARTS),
     host: str = "127.0.0.1",
     port: int = 0,
+    warm_up: bool = True,
 ) -> AsyncIterator[Running]:
     """Serve for as long as the block lasts. Port 0 takes any free one. Leaving it drains the requests in hand."""
     database = Database(settings.database, patience=None)  # a migration takes as long as it takes
@@ -63,7 +64,7 @@ async def running(
             token = None if settings.admin_token or "sampler" not in names else await first_admin_token(database)
         finally:
             await database.close()
-        app = create_app(settings, names)
+        app = create_app(settings, names, warm_up)
         server = _Server(
             uvicorn.Config(
                 app,

@@ -5,7 +5,7 @@ import pytest
 
 from kgaudit.domain.costs import CostMeter
 from kgaudit.domain.inference_graphs import NONE, InferenceGraph, MentionNode, TripleNode, Verdict
-from kgaudit.helper.search import model as kernels
+from kgaudit.helper.search.model import answer
 from kgaudit.helper.search.order import choose, choose_at_random
 from kgaudit.helper.search.position import Position, live_clauses
 from kgaudit.helper.search.tree import Tree, replies
@@ -78,7 +78,7 @@ def test_the_kernels_closure_equals_the_reference():
             task = rng.choice(open_tasks(position, state))
             number = position.tasks[task].triple
             answers[number] = world.correct[number]
-            state, _ = kernels.answer(position.problem, state, task, int(answers[number]))
+            state, _ = answer(position.problem, state, task, int(answers[number]))
             unsettled = world.correct.keys() - closure(ig.instances, answers)
             assert {position.tasks[task].triple for task in open_tasks(position, state)} == unsettled
             steps += 1
@@ -96,7 +96,7 @@ def test_the_kernel_foresees_the_inference_and_the_meter(cost_model):
             question = inference.question(KEY, position.tasks[task])
             reply, before = world.reply(question), meter.seconds
             code = position.code(task, reply)
-            state, seconds = kernels.answer(position.problem, position.root, task, code)
+            state, seconds = answer(position.problem, position.root, task, code)
             assert (code, state) in [(code, after) for code, _, after in replies(position, task)]
             meter.charge(question, reply)
             inference.decide(question, reply)

@@ -1,4 +1,5 @@
 import random
+import threading
 
 import pytest
 
@@ -138,8 +139,10 @@ async def test_a_forgotten_audit_stops_and_leaves_nothing(speculator):
     assert speculator.drain("audit") == MachineTime()
 
 
-async def test_there_is_no_search_without_rules_or_before_warming_up(speculator):
+async def test_there_is_no_search_without_rules_or_while_compiling(speculator, monkeypatch):
     cold = Speculator()
+    compiled = threading.Event()
+    monkeypatch.setattr("kgaudit.helper.search.speculation.compile_kernels", compiled.wait)
     for state, first in (
         (HelperState(speculator, InferenceGraph((triple(0), triple(1)))), 0),
         (HelperState(cold, RIVALS), 3),
@@ -147,4 +150,5 @@ async def test_there_is_no_search_without_rules_or_before_warming_up(speculator)
         assert (await state.take()).triple == first
         await state.speculator.idle()
         assert state.speculator.drain("audit").rollouts == 0
+    compiled.set()
     await cold.close()

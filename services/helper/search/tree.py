@@ -70,9 +70,7 @@ class Tree:
             return
         until = min(self.rollouts + rollouts, self.budget)
         arrays = self._nodes, self._actions, self._branches, self._table
-        self.growing = (
-            grow(self.position.problem, self._work, *arrays, self.root, until) and until < self.budget
-        )
+        self.growing = grow(self.position.problem, self._work, *arrays, self.root, until) and until < self.budget
 
     def costs(self) -> list[tuple[int, float, float]]:
         """For each first task tried, in that order: the task, its expected seconds, and the doubt (0 if exact)."""

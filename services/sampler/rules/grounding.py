@@ -12,7 +12,6 @@ from itertools import chain
 import duckdb
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from ...domain.cards import RuleCard
 from ...domain.inference_graphs import NONE
@@ -138,8 +137,7 @@ def _assemble(cards: tuple[RuleCard, ...], kept: list[Clauses], triples: int) ->
     links = np.concatenate([np.empty((0, 2), np.int32), *(c.links for c in kept)])
     rule = np.concatenate([np.empty(0, np.int32), *(c.rule for c in kept)])
     kept.clear()
-    narrow_starts = literal_starts.astype(np.int32)  # or scipy would widen every index
-    by_triple = csr_array((literal_positive, literal_triple, narrow_starts), shape=(len(rule), triples)).tocsc()
+    triple_starts, triple_instances = _by_triple(literal_starts, literal_triple, triples)
     return Grounding(
         rules=cards,
         certain=np.array([card.certain for card in cards], np.bool_),
@@ -149,9 +147,23 @@ def _assemble(cards: tuple[RuleCard, ...], kept: list[Clauses], triples: int) ->
         literal_positive=literal_positive,
         link_starts=link_starts,
         links=links,
-        triple_starts=by_triple.indptr.astype(np.int64),
-        triple_instances=by_triple.indices.astype(np.int32, copy=False),
+        triple_starts=triple_starts,
+        triple_instances=triple_instances,
     )
+
+
+def _by_triple(
+    literal_starts: NDArray[np.int64], literal_triple: NDArray[np.int32], triples: int
+) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    """Where each triple's instances start, and the instances."""
+    if not len(literal_triple):
+        return np.zeros(triples + 1, np.int64), np.empty(0, np.int32)
+    from scipy.sparse import csr_array  # slow to import
+
+    narrow_starts = literal_starts.astype(np.int32)  # or scipy would widen every index
+    ones = np.ones(len(literal_triple), np.bool_)
+    by_triple = csr_array((ones, literal_triple, narrow_starts), shape=(len(literal_starts) - 1, triples)).tocsc()
+    return by_triple.indptr.astype(np.int64), by_triple.indices.astype(np.int32, copy=False)
 
 
 def _starts(counts: list[NDArray[np.uint8]]) -> NDArray[np.int64]:

@@ -1,12 +1,14 @@
 """The evaluation coupling graph (ECG): a factor graph of triples and the constraints that bind them."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
 
 from ...rules.instances import Grounding
+
+if TYPE_CHECKING:  # slow to import, and no other design needs it
+    from scipy.sparse import csr_array
 
 UNCLAIMED_PRECISION = 0.9
 LEAST_PRECISION = 0.55
@@ -38,6 +40,8 @@ def couple(grounding: Grounding, rules: NDArray[np.bool_] | None = None, convers
     Clauses alone never vouch for a triple that no rule concludes, so each instance without a negation also gives
     its converses: a correct head speaks for each triple of its body.
     """
+    from scipy.sparse import csr_array, vstack
+
     sign = np.where(grounding.literal_positive, np.int8(-1), np.int8(1)).astype(np.int8)
     sign[grounding.literal_starts[1:] - 1] *= -1
     shape = (len(grounding.rule), len(grounding.triple_starts) - 1)
@@ -79,6 +83,8 @@ def _converses(
     clauses: "csr_array[np.int8]", precision: NDArray[np.float64]
 ) -> tuple["csr_array[np.int8]", NDArray[np.float64]]:
     """`head -> triple` for each body triple of each Horn clause: once, with the best precision that it has."""
+    from scipy.sparse import csr_array
+
     owner = np.repeat(np.arange(len(precision)), np.diff(clauses.indptr))
     last = clauses.indptr[1:] - 1
     horn = (clauses.data[last] > 0) & (np.bincount(owner, clauses.data > 0, len(precision)) == 1)
