@@ -25,7 +25,8 @@ def first_question(python: str, graph: Path, data: Path, cache: Path) -> tuple[f
     began, before, shown = time.perf_counter(), os.times(), b""
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as process:
         while PROMPT not in shown:
-            assert (more := process.stdout.read1()), shown.decode()
+            more = process.stdout.read1()
+            assert more, shown.decode()
             shown += more
         wall = time.perf_counter() - began
         process.kill()

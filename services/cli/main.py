@@ -1,5 +1,6 @@
 """The `kgaudit` command. Command modules import their machinery only when run, so that `--help` is quick."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -44,6 +45,7 @@ def _before_any_command(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
     ] = False,
 ) -> None:
+    gc.set_threshold(50_000)  # at the usual 700, collecting takes a fifth of the time to import the server
     for stream in (sys.stdout, sys.stderr):  # Windows would write to a pipe in a code page that lacks most characters
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

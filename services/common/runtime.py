@@ -22,7 +22,7 @@ class Runtime:
     database: Database
     bus: Bus
     warm_up: bool = True
-    """Compile every kernel at the start, as befits a server that will see many audits. Otherwise each waits for a use."""
+    """Compile every kernel at the start, for a server that will see many audits. Otherwise, each at its first use."""
     background: Background = field(default_factory=Background)
     checks: dict[str, Check] = field(default_factory=dict)
     """What `/readyz` asks."""

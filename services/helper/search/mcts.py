@@ -140,7 +140,7 @@ def _expand_state(problem: Record, work: Record, nodes: Records, table: Records,
 
 @kernel
 def _roll_out(problem: Record, work: Record, state: State, world: int) -> float:
-    """The seconds to finish in greedy order. `world` seeds the replies, so first tasks are compared on the same ones."""
+    """The seconds to finish in greedy order. `world` seeds the replies, so all first tasks meet the same ones."""
     total = 0.0
     while state.open & problem.scored:
         task = greedy(problem, state, state.open)

@@ -32,7 +32,7 @@ MOST_GROUPS = 4
 
 
 def live_clauses(inference: Inference, key: DrawKey) -> list[Remainder]:
-    """What is left of an open inference graph's clauses. Without any, no answer can save another, and there is no search."""
+    """The clauses that may still prove something. Without any, no answer can save another, and there is no search."""
     clauses = inference.cases[key].clauses
     if not clauses or inference.outcome(key):
         return []

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....domain.inference_graphs import NONE
-from ....domain.kernels import kernel
+from ....domain.kernels import kernel, tiered_kernel
 from ...graph import Rows
 from .blocks import LARGEST_PASSAGE_BLOCK, Blocks
 from .predictor import Floats, Predictor
@@ -86,7 +86,7 @@ class Prices(NamedTuple):
     """0 gives every triple the same chance, whatever its prediction and its cost."""
 
 
-@kernel
+@tiered_kernel()
 def nominate(seed: int, count: int, taken: Flags) -> Nominees:
     state, triples = np.full(1, seed, np.uint64), np.empty(count, np.int32)
     for at in range(count):
@@ -96,7 +96,7 @@ def nominate(seed: int, count: int, taken: Flags) -> Nominees:
     return Nominees(triples, np.ones(count))
 
 
-@kernel
+@tiered_kernel()
 def pick(seed: int, nominees: Nominees, pool: Pool, predictor: Predictor, prices: Prices) -> Picked:
     state = np.full(1, seed, np.uint64)
     triples, chances, spreads = (
@@ -163,9 +163,9 @@ def _predict(
             continue
         odds = predictor.intercept + (predictor.offsets[pool.grades[triple]] if len(pool.grades) else 0.0)
         for feature in range(len(predictor.curves)):
-            odds += predictor.curves[feature, pool.levels[triple, feature]]
+            odds += float(predictor.curves[feature, pool.levels[triple, feature]])
         for family in range(len(predictor.effects)):
-            odds += predictor.effects[family, pool.families[family][triple] & slot]
+            odds += float(predictor.effects[family, pool.families[family][triple] & slot])
         chance = 1 / (1 + math.exp(-odds))
         triples[size], chances[size], spreads[size] = (
             triple,
@@ -192,7 +192,7 @@ def _best_take(
     further = prices.triple - prices.saving + prices.subject * max(0, subjects - 1) / max(1, size - 1)
     further, alike = further * prices.asked[ruled], prices.correlation[ruled]
     source = pool.families[2][triples[0]]
-    words = pool.words[source] if len(pool.words) and source != NONE else 0.0
+    words = float(pool.words[source]) if len(pool.words) and source != NONE else 0.0
     # Reading is charged as a straight line, two claims' worth at once and the rest spread over the block. The true
     # curve is concave, which would leave only one claim or all to choose from, and flip between those on noise.
     reading, unread = prices.word * words, (prices.spared * chances[:size].mean()) ** 2
