@@ -34,7 +34,7 @@ def test_the_cache_is_used_until_a_callee_or_constant_in_another_file_changes(tm
 def test_kernels_run_as_python_give_the_same_graph_and_draws(tmp_path, monkeypatch):
     def audit(name):
         graph, truth = open_folder(example.FOLDER, tmp_path / name)
-        units = [unit for draw, _ in history(graph, truth, plan_for(graph), 25) for unit in draw.units]
+        units = [unit for draw, _ in history(graph, truth, plan_for(graph), 25)[1] for unit in draw.units]
         return graph.fingerprint, [number for unit in units for number in unit]
 
     fingerprint, compiled = audit("compiled")

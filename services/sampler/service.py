@@ -51,8 +51,9 @@ class Sampler:
         self.inbox = Inbox(runtime, "sampler", self.journal)
 
     async def start(self) -> None:
-        compiling = self._runtime.background.spawn(asyncio.to_thread(warm_up))
-        self._runtime.checks["sampling kernels"] = until_done(compiling, "compiling")
+        if self._runtime.warm_up:
+            compiling = self._runtime.background.spawn(asyncio.to_thread(warm_up))
+            self._runtime.checks["sampling kernels"] = until_done(compiling, "compiling")
         await self.graphs.start()
         await self._runtime.bus.respond(ENROL, self._store_token)
         await self.inbox.start()

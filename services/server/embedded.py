@@ -132,7 +132,7 @@ def embedded(settings: Settings, host: str = "127.0.0.1", port: int = 0) -> Iter
 
     async def serve() -> None:
         try:
-            async with running(settings, host=host, port=port) as server:
+            async with running(settings, host=host, port=port, warm_up=False) as server:
                 started.set_result((server, asyncio.get_running_loop()))
                 await asyncio.wrap_future(stop)
         except Exception as error:
