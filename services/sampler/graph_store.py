@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -32,6 +33,7 @@ SILENT_SECONDS = 30
 """An import that has had no heartbeat for this long has died with its process."""
 STALE_UPLOAD_SECONDS = 86_400
 _TO_ERASE = ".deleted"
+_CRASHED = JobNews(stage="Failed", progress=1, error="The import crashed, perhaps for lack of memory or disk.")
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +75,13 @@ class GraphStore:
                 await _remove(folder)
 
     async def add(
-        self, graph_id: str, name: str, paths: Sequence[Path], options: ImportOptions, pair: PairJob | None = None
+        self,
+        graph_id: str,
+        name: str,
+        paths: Sequence[Path],
+        options: ImportOptions,
+        pair: PairJob | None = None,
+        in_thread: bool = False,
     ) -> GraphView:
         """Start the import. Paths come from this process, never from a request."""
         now = time.time()
@@ -81,7 +89,7 @@ class GraphStore:
         sent = options.model_dump_json(exclude_defaults=True)
         await self._database.write(graphs.insert(), row | {"stage": "Waiting", "progress": 0, "options": sent})
         job = Job(paths=list(paths), destination=self._graphs / graph_id, options=options, pair=pair)
-        self._jobs[graph_id] = self._runtime.background.spawn(self._import(graph_id, job))
+        self._jobs[graph_id] = self._runtime.background.spawn(self._import(graph_id, job, in_thread))
         return await self.get(graph_id)
 
     async def pair(self, request: NewPair) -> GraphView:
@@ -135,11 +143,11 @@ class GraphStore:
         await _remove(self._uploads / graph_id)
         await asyncio.to_thread(_erase, self._graphs / graph_id)
 
-    async def _import(self, graph_id: str, job: Job) -> None:
+    async def _import(self, graph_id: str, job: Job, in_thread: bool) -> None:
         kept = False
         try:
             async with self._slots:
-                news = await self._run(graph_id, job)
+                news = await (self._run_in_thread if in_thread else self._run_in_process)(graph_id, job)
             await _remove(self._uploads / graph_id)
             if news.report:
                 kept = True  # the commit may land even if we never hear of it
@@ -152,7 +160,18 @@ class GraphStore:
             await _remove(self._uploads / graph_id, *([] if kept else [job.destination]))
             del self._jobs[graph_id]
 
-    async def _run(self, graph_id: str, job: Job) -> JobNews:
+    async def _run_in_thread(self, graph_id: str, job: Job) -> JobNews:
+        """A thread cannot be killed, so a cancelled import runs to its end before its folder is removed."""
+        work = asyncio.create_task(asyncio.to_thread(import_job.run, job, partial(self._news.__setitem__, graph_id)))
+        try:
+            return await asyncio.shield(work)
+        except Exception:
+            log.exception("the import of graph %s failed", graph_id)
+            return _CRASHED
+        finally:
+            await asyncio.wait([work])
+
+    async def _run_in_process(self, graph_id: str, job: Job) -> JobNews:
         pipe = asyncio.subprocess.PIPE
         process = await asyncio.create_subprocess_exec(
             sys.executable, "-P", "-m", import_job.__name__, stdin=pipe, stdout=pipe, limit=2**28
@@ -171,7 +190,7 @@ class GraphStore:
                 process.kill()
             await process.wait()
         log.error("the import of graph %s ended without a result", graph_id)
-        return JobNews(stage="Failed", progress=1, error="The import crashed, perhaps for lack of memory or disk.")
+        return _CRASHED
 
     async def _update(self, graph_id: str, news: JobNews | None, **values: Any) -> bool:
         """False if the import has been cancelled or given up on."""

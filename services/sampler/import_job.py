@@ -1,12 +1,13 @@
-"""One import, as a process of its own: it cannot slow the server, and killing it frees all that it held.
+"""One import. As a process of its own it cannot slow the server, and killing it frees all that it held.
 
-Reads a `Job` on standard input and prints a `JobNews` a line. It exits when its input closes, so it dies with its
-parent.
+The process reads a `Job` on standard input and prints a `JobNews` a line. It exits when its input closes, so it
+dies with its parent.
 """
 
 import os
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -55,18 +56,17 @@ def _exit_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def main() -> None:
+def run(job: Job, tell: Callable[[JobNews], None]) -> JobNews:
+    """Tells of its progress, and returns the news of its end."""
     from .designs.choice import prepare
     from .graph import Graph
     from .importing.pipeline import import_graph
     from .integrity import open_whole
     from .pairs import pair_graphs
 
-    job = Job.model_validate_json(sys.stdin.buffer.readline())
-    _exit_with_parent()
     try:
         if job.pair:
-            _tell(JobNews(stage="Matching the claims", progress=0.1))
+            tell(JobNews(stage="Matching the claims", progress=0.1))
             new, old = map(open_whole, job.paths)
             report = pair_graphs(new, old, job.pair.names, job.destination, job.pair.question)
         else:
@@ -74,17 +74,22 @@ def main() -> None:
                 job.paths,
                 job.destination,
                 job.options,
-                lambda stage, done: _tell(JobNews(stage=stage, progress=0.9 * done)),
+                lambda stage, done: tell(JobNews(stage=stage, progress=0.9 * done)),
             )
-        _tell(JobNews(stage="Preparing to draw", progress=0.9))
+        tell(JobNews(stage="Preparing to draw", progress=0.9))
         prepare(Graph.open(job.destination))
     except UserError as error:
-        _tell(JobNews(stage="Failed", progress=1, error=str(error)))
+        return JobNews(stage="Failed", progress=1, error=str(error))
     except OSError as error:  # NumPy gives no errno when the disk fills
         cause = error.strerror or "The disk is full"
-        _tell(JobNews(stage="Failed", progress=1, error=f"The import could not read or write a file. {cause}."))
-    else:
-        _tell(JobNews(stage="Ready", progress=1, report=report))
+        return JobNews(stage="Failed", progress=1, error=f"The import could not read or write a file. {cause}.")
+    return JobNews(stage="Ready", progress=1, report=report)
+
+
+def main() -> None:
+    job = Job.model_validate_json(sys.stdin.buffer.readline())
+    _exit_with_parent()
+    _tell(run(job, _tell))
 
 
 if __name__ == "__main__":

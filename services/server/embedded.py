@@ -16,6 +16,7 @@ from ..client import Client, Progress
 from ..common.ids import new_id
 from ..common.settings import Settings
 from ..domain.errors import NotFound
+from ..domain.folders import graph_files
 from ..domain.plans import AuditSpec, OwnMargins, make_plan
 from ..sampler.graph import Graph
 from ..sampler.importing.options import ImportOptions
@@ -26,6 +27,9 @@ from ..sampler.service import Sampler
 from .local_graphs import ImportMemory, identical, signature
 from .running import Running, run_loop, running
 from .sign_in import SignInLinks
+
+SMALL_BYTES = 2**21
+"""Files up to this size import in about the time that it takes to start a process for them, so none is started."""
 
 _ADJUSTABLE = {"margin", *OwnMargins.model_fields, "budget", "instructions", "name", "judge"}
 """When an audit is resumed these may differ, and those not given stay as they are."""
@@ -48,7 +52,8 @@ class Embedded:
         if (known := self._imports.graph_id(stamp)) and self._is_whole(known):
             with suppress(NotFound):
                 return self.client.imported(known)
-        adding = self._sampler.graphs.add(new_id(), paths[0].resolve().name, paths, options)
+        small = sum(file.stat().st_size for path in paths for file in graph_files(path)) <= SMALL_BYTES
+        adding = self._sampler.graphs.add(new_id(), paths[0].resolve().name, paths, options, in_thread=small)
         graph = self.client.imported(asyncio.run_coroutine_threadsafe(adding, self._loop).result().id, progress)
         for earlier in self._versions(paths[0]):
             comparable = earlier.id != graph.id and self._is_whole(earlier.id)
