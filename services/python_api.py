@@ -13,14 +13,15 @@ import duckdb
 from .client import Client
 from .collector.reporting.schemas import LabelRow, Report
 from .common.settings import Settings
-from .domain.cards import MentionCard, TripleCard
+from .domain.cards import EntityCard, MentionCard, TripleCard
+from .domain.duplicates import Merge
 from .domain.errors import UserError
 from .domain.estimates import ByMeasure, Decision
 from .domain.inference_graphs import Verdict
 from .domain.judging import Acceptance
 from .domain.measures import MEASURES, Measure
 from .domain.scratch import scratch_folder
-from .helper.schemas import MentionTask, TripleTask
+from .helper.schemas import DuplicateTask, Judgement, MentionTask, TripleTask
 from .sampler.importing.options import ImportOptions
 from .sampler.judging.judges import JudgeFunction
 from .server.embedded import Embedded, embedded
@@ -29,6 +30,8 @@ Labeller = Callable[[TripleCard], bool | str | None]
 """True, False, or None for unsure."""
 Linker = Callable[[MentionCard, Sequence[MentionCard]], MentionCard | Verdict | None]
 """The candidate that is the same thing, None for a new entity, or Verdict.UNSURE."""
+Matcher = Callable[[EntityCard, Sequence[EntityCard]], Sequence[EntityCard] | Verdict]
+"""The candidates that are the same thing as the entity, or Verdict.UNSURE."""
 
 _VERDICTS: dict[object, Verdict] = {True: Verdict.CORRECT, False: Verdict.INCORRECT, None: Verdict.UNSURE}
 _PROBABILITIES = {Verdict.CORRECT: 1.0, Verdict.INCORRECT: 0.0, Verdict.UNSURE: None}
@@ -44,6 +47,8 @@ class Result(ByMeasure):
     """The share of triples that a model accepts, if no person was asked. `triples` is then None."""
     decision: Decision | None = None
     """Against a threshold. If there is an `opinion`, it is the model's."""
+    merges: list[Merge] = field(default_factory=list, repr=False, kw_only=True)
+    """If duplicates were measured: the confirmed pairs, and then the likely ones."""
 
 
 def audit(
@@ -51,6 +56,7 @@ def audit(
     label: Labeller | None = None,
     link: Linker | None = None,
     *,
+    match: Matcher | None = None,
     judge: str | dict[str, Any] | JudgeFunction | None = None,
     unattended: bool = False,
     label_is_model: bool = False,
@@ -62,7 +68,8 @@ def audit(
 ) -> Result:
     """Audit a path, a data frame (pandas, Polars, Arrow) or a list of dicts.
 
-    `label` measures triple accuracy and `link` linking accuracy. `settings` are those of `POST /v1/audits`.
+    `label` measures triple accuracy, `link` linking accuracy and `match` duplicates.
+    `settings` are those of `POST /v1/audits`.
     With `data`, answers are kept in that folder: a second call carries on an audit that has work left, unless
     `fresh`, and `baseline` can name an earlier one.
 
@@ -70,7 +77,7 @@ def audit(
     async, that gives a probability. To cap it, pass `{"model": that, "max_calls": …, "max_tokens": …}`.
     If `unattended`, or if `label_is_model`, the result is a model's `opinion` and has no accuracy.
     """
-    given: dict[Measure, Any] = {"triples": label, "linking": link}
+    given: dict[Measure, Any] = {"triples": label, "linking": link, "duplicates": match}
     functions = {measure: function for measure, function in given.items() if function}
     if label_is_model:
         if set(functions) != {"triples"} or not label or judge:
@@ -79,7 +86,7 @@ def audit(
     if unattended and (functions or not judge):
         raise UserError("An unattended audit takes a `judge`, and neither `label` nor `link`.")
     if not (functions or unattended):
-        raise UserError("Give a `label` function, a `link` function, or both; or a `judge` with `unattended=True`.")
+        raise UserError("Give a `label`, `link` or `match` function; or a `judge` with `unattended=True`.")
     settings.setdefault("measure", list(functions) or "triples")
     with scratch_folder() as scratch:
         paths, options = [_as_file(graph, scratch)], options or ImportOptions()
@@ -110,8 +117,9 @@ def _result(client: Client, audit_id: str) -> Result:
         if not found.judge.enough or found.judge.state == "unreachable":
             raise UserError(report.summary)
         opinion, decision = found.judge.accepts, found.judge.decision
+    merges = client.merges(audit_id) if "duplicates" in found.margins else []
     estimates = {str(measure): getattr(found, measure) for measure in MEASURES}
-    return Result(report.summary, report, client.labels(audit_id), html, opinion, decision, **estimates)
+    return Result(report.summary, report, client.labels(audit_id), html, opinion, decision, merges=merges, **estimates)
 
 
 def _judge_settings(server: Embedded, judge: str | dict[str, Any] | JudgeFunction) -> dict[str, Any]:
@@ -149,7 +157,16 @@ def _link(link: Linker, task: MentionTask, client: Client) -> MentionCard | Verd
     return same
 
 
-_ASK: dict[Measure, Callable[..., Any]] = {"triples": _label, "linking": _link}
+def _match(match: Matcher, task: DuplicateTask, client: Client) -> Judgement | Verdict:
+    same = match(task.entity, task.candidates)
+    if same is Verdict.UNSURE:
+        return same
+    if not isinstance(same, list | tuple) or any(card not in task.candidates for card in same):
+        raise UserError(f"`match` returned {same!r}: it must be a list of candidates, or Verdict.UNSURE.")
+    return task.judgement(same)
+
+
+_ASK: dict[Measure, Callable[..., Any]] = {"triples": _label, "linking": _link, "duplicates": _match}
 """Puts a task to the user's function for that measure, and checks what it returns."""
 
 

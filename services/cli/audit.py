@@ -178,6 +178,9 @@ def keep_results(server: "Embedded", audit_id: str) -> None:
     for name in files:
         save(server.client.download(audit_id, name), folder / name)
     typer.echo(f"\nThe full report is {folder / 'report.html'}, with the labels and the export beside it.")
+    if "duplicates" in server.client.estimate(audit_id).margins:
+        save(server.client.download(audit_id, "merges.csv"), folder / "merges.csv")
+        typer.echo(f"The entities to merge are in {folder / 'merges.csv'}.")
 
 
 def _linger() -> None:

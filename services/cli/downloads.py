@@ -17,6 +17,7 @@ EXPORTS: dict[str, "Download"] = {
     "jsonl": "labels.jsonl",
     "xlsx": "labels.xlsx",
 }
+MERGES: dict[str, "Download"] = {"csv": "merges.csv", "json": "merges.json"}
 
 
 def format_named(output: Path | None, formats: Mapping[str, "Download"], asked: str | None = None) -> "Download":

@@ -10,7 +10,7 @@ import typer
 
 from ..domain.errors import UserError
 from .audit_options import AuditFlags
-from .downloads import EXPORTS, REPORTS, format_named, save
+from .downloads import EXPORTS, MERGES, REPORTS, format_named, save
 from .flags import spread
 from .import_options import GraphPath, ImportFlags
 from .terminal import inert, progress_bar, user_errors
@@ -143,3 +143,10 @@ def export(
     """Save the labels (csv, xlsx, jsonl), or the draws and answers that `verify` reads (json)."""
     with connected(url, token) as client:
         save(client.download(audit_id, format_named(output, EXPORTS, format)), output)
+
+
+@commands.command(rich_help_panel=PANEL)
+def merges(audit_id: AuditId, output: Output = None, url: Url = DEFAULT_URL, token: Token = None) -> None:
+    """Save the merge list of an audit of duplicates (csv or json): confirmed pairs, then likely ones."""
+    with connected(url, token) as client:
+        save(client.download(audit_id, format_named(output, MERGES)), output)

@@ -37,7 +37,7 @@ class Votes:
         return AskedTask(task=as_task(self._state, lease), votes=[self._vote(answer) for answer in given])
 
     def _vote(self, answer: Answer) -> Vote:
-        said = kind_of(answer.question).judgement(self._state, answer.reply)
+        said = kind_of(answer.question).judgement(self._state, answer.question, answer.reply)
         return Vote.model_validate(
             {
                 "task_id": task_id(self._state, answer.task),

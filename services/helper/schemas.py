@@ -1,12 +1,13 @@
 """The bodies of `/v1/tasks` and `/v1/work`."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
 from ..common.http.schemas import Name, Prose, View
-from ..domain.cards import MentionCard, RuleCard, TripleCard
+from ..domain.cards import EntityCard, MentionCard, RuleCard, TripleCard
 from ..domain.inference_graphs import Verdict
 from ..domain.messages import Fault
 from ..domain.plans import AuditQuestion, Options, Seconds
@@ -15,6 +16,7 @@ from ..domain.waiting import Waiting
 
 MOST_TICKED = 2_000
 """Far more than any task shows."""
+MOST_SEARCHED = 50
 
 
 class TaskRequest(Options):
@@ -44,7 +46,23 @@ class MentionTask(View):
     candidates: list[MentionCard]
 
 
-AnyTask = TripleTask | MentionTask
+class DuplicateTask(View):
+    """Is the entity also in the graph under another name? Tick the candidates that are the same thing, if any."""
+
+    id: str
+    kind: Literal["duplicate"] = "duplicate"
+    entity: EntityCard
+    candidates: list[EntityCard]
+    """The likeliest first. `GET /v1/audits/{audit_id}/entities` searches all other names."""
+
+    def judgement(self, same: Sequence[EntityCard]) -> "Judgement":
+        """The answer that these are its duplicates, whether they are candidates or were found by search."""
+        shown = {card.id for card in self.candidates}
+        searched = [Searched(id=card.id, name=card.name) for card in same if card.id not in shown]
+        return Judgement(ticked=[card.id for card in same if card.id in shown], searched=searched)
+
+
+AnyTask = TripleTask | MentionTask | DuplicateTask
 Task = Annotated[AnyTask, Field(discriminator="kind")]
 
 
@@ -63,6 +81,13 @@ class NextTask(View):
     """Where a panel's worker goes once `status` is `finished`."""
 
 
+class Searched(Options):
+    """An entity as the search of names gave it."""
+
+    id: Prose
+    name: Prose
+
+
 class Judgement(Options):
     """One of `verdict`, `same_as` and `ticked`, as the task's kind needs. Every kind takes the verdict `unsure`."""
 
@@ -73,6 +98,8 @@ class Judgement(Options):
     """A candidate's id, or null for a new entity."""
     ticked: Annotated[list[str], Field(max_length=MOST_TICKED)] | None = None
     """The ids of the things shown that the person picked, which may be none."""
+    searched: Annotated[list[Searched], Field(max_length=MOST_SEARCHED)] | None = None
+    """With `ticked`, for a task on duplicates: those that are not among its candidates."""
     fault: Fault | None = None
     """What is wrong with an incorrect triple."""
     note: Prose | None = None
@@ -119,6 +146,7 @@ class Vote(View):
     verdict: Verdict | None
     same_as: str | None
     ticked: list[str] | None = None
+    searched: list[Searched] | None = None
     fault: Fault | None
     note: str | None
     at: datetime

@@ -77,7 +77,7 @@ async def test_a_viewer_follows_a_gate_through_a_dropped_connection(api, visit, 
     await viewer.context.set_offline(False)
     await expect(viewer.get_by_text("Reconnecting")).to_have_count(0)
     await api.work(audit_id, all_correct)
-    await sees(viewer, "Accuracy is above the pass mark of 50%")
+    await sees(viewer, "Triple accuracy is above the pass mark of 50%")
 
 
 async def test_the_owner_settles_a_dispute_and_corrects_an_answer(api, visit, plain_id):

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 from ...domain.questions import Question, Reply
 from ..schemas import Judgement, Task
 from ..state import HelperState
-from . import mention, triple
+from . import duplicate, mention, triple
 
 
 class Kind(Protocol):
@@ -15,11 +15,11 @@ class Kind(Protocol):
     def reply(self, state: HelperState, question: Any, judgement: Judgement) -> Reply:
         """Raises UserError if the judgement does not answer this question."""
 
-    def judgement(self, state: HelperState, reply: Any) -> Judgement:
+    def judgement(self, state: HelperState, question: Any, reply: Any) -> Judgement:
         """The inverse of `reply`."""
 
 
-KINDS: dict[str, Kind] = {"triple": triple, "mention": mention}
+KINDS: dict[str, Kind] = {"triple": triple, "mention": mention, "duplicate": duplicate}
 
 
 def kind_of(question: Question) -> Kind:

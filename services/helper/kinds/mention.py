@@ -25,7 +25,7 @@ def reply(state: HelperState, question: MentionQuestion, judgement: Judgement) -
     raise UserError(f"{judgement.same_as[:64]!r} is not one of this task's candidates.")
 
 
-def judgement(state: HelperState, reply: int) -> Judgement:
+def judgement(state: HelperState, question: MentionQuestion, reply: int) -> Judgement:
     if reply == CANNOT_TELL:
         return Judgement(verdict=Verdict.UNSURE)
     return Judgement(same_as=None if reply == NEW_ENTITY else state.mentions[reply].id)

@@ -17,5 +17,5 @@ def reply(state: HelperState, question: TripleNode, judgement: Judgement) -> Ver
     return judgement.verdict
 
 
-def judgement(state: HelperState, reply: Verdict) -> Judgement:
+def judgement(state: HelperState, question: TripleNode, reply: Verdict) -> Judgement:
     return Judgement(verdict=reply)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ...domain.inference_graphs import NONE
 from ..graph import Graph
 from .check import Check, Flags, Found, NotApplicable, Numbers, degrees
+from .duplicates import LIKELY_DUPLICATES
 from .sources import ABSENT_NAMES, NAMED_ELSEWHERE
 from .structure import ISOLATED_NODES, MISSING_NODES, RULE_BREACHES, SELF_LOOPS
 from .wording import PLACEHOLDERS, PREDICATE_SPELLINGS
@@ -21,6 +22,7 @@ CHECKS = (
     PLACEHOLDERS,
     SELF_LOOPS,
     NAMED_ELSEWHERE,
+    LIKELY_DUPLICATES,
     PREDICATE_SPELLINGS,
     ISOLATED_NODES,
 )

@@ -5,10 +5,11 @@ from typing import Any
 
 from ....client import Client
 from ....helper.schemas import Judgement
-from . import mention, triple
+from . import duplicate, mention, triple
 
 ASK: dict[str, Callable[[Any, Client], Judgement | str]] = {
     "triple": triple.ask,
     "mention": mention.ask,
+    "duplicate": duplicate.ask,
 }
 """Shows a task, and returns the answer or one of the usual keys."""

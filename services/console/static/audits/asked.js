@@ -59,7 +59,7 @@ export const hasRuling = (votes) => votes.some((vote) => vote.authority === "own
 /** Without `onRuling` it is read-only. An `urgent` question starts unfolded. */
 function askedTask({ task, votes }, onRuling, urgent = false) {
   const send = (method, body) => api(method, `tasks/${task.id}/ruling`, { body }).then(onRuling);
-  const { title, evidence, choices } = kindOf(task).review(task);
+  const { title, evidence, choices } = kindOf(task).review(task, votes);
   const cast = h(
     "span",
     { class: "votes" },

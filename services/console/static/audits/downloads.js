@@ -10,15 +10,16 @@ const FILES = [
   { label: "Labels, CSV", path: "labels", format: "csv", ending: "labels.csv" },
   { label: "Labels, JSON Lines", path: "labels", format: "jsonl", ending: "labels.jsonl" },
   { label: "Draws and answers", path: "export", ending: "export.json" },
+  { label: "Merge list", owner: "audits", path: "merges", format: "csv", ending: "merges.csv", measure: "duplicates" },
 ];
 
-function save(audit, { path, format, ending }) {
+function save(audit, { owner = "estimates", path, format, ending }) {
   const stem =
     audit.name
       .replace(/[^\p{L}\p{N}]+/gu, "-")
       .replace(/^-|-$/g, "")
       .slice(0, 60) || "audit";
-  return download(`estimates/${audit.id}/${path}`, { format }, `${stem}-${ending}`);
+  return download(`${owner}/${audit.id}/${path}`, { format }, `${stem}-${ending}`);
 }
 
 export const downloadReport = (audit) => save(audit, FILES[0]);
@@ -29,7 +30,7 @@ export const downloadsCard = (audit) =>
     h(
       "div",
       { class: "row" },
-      FILES.map((file) => button(file.label, () => save(audit, file))),
+      FILES.map((file) => (!file.measure || audit.measures.includes(file.measure)) && button(file.label, () => save(audit, file))),
     ),
     h("p", { class: "hint" }, h("code", {}, "kgaudit verify"), " recomputes the estimate from the draws and answers."),
   );

@@ -30,15 +30,17 @@ export function resultCell(audit) {
   return cell;
 }
 
-function outcome({ status, decision, threshold, stopped_by }) {
-  if (decision) return badge(`${capitalised(decision)} at ${inPercent(threshold)}%`, DECISION_TONES[decision]);
+function outcome({ status, decision, thresholds, stopped_by }) {
+  const marks = Object.values(thresholds ?? {}).map((threshold) => `${inPercent(threshold)}%`);
+  if (decision) return badge(`${capitalised(decision)} at ${marks.join(" and ")}`, DECISION_TONES[decision]);
   return stopped_by === "budget" ? badge("Out of budget", "warn") : statusBadge(status);
 }
 
 function figure(measure, found) {
   if (!Number.isFinite(found?.estimate)) return null;
+  const { label, atLeast } = MEASURES[measure];
   const range = found.low === null ? "" : ` (${percent(found.low)} to ${percent(found.high)})`;
-  return h("p", { class: "hint" }, `${MEASURES[measure].label} `, h("strong", {}, percent(found.estimate)), range);
+  return h("p", { class: "hint" }, `${label}${atLeast ? " at least" : ""} `, h("strong", {}, percent(found.estimate)), range);
 }
 
 /** With `onDeleted`, each audit links to its graph and can be deleted. `show` takes the graphs for their new names. */

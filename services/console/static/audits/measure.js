@@ -12,7 +12,6 @@ export function measureCard(measure, audit, signal) {
   const update = (estimate, history) => {
     const found = estimate[measure];
     const margin = estimate.margins[measure];
-    const gated = measure === audit.measures[0];
     const provisional = found && !found.stopped_by && !audit.spec.anytime;
     fill(reading, inWords(found, margin));
     fill(remarks, found && caveats(found, provisional).map((text) => text && h("p", {}, text)));
@@ -20,10 +19,10 @@ export function measureCard(measure, audit, signal) {
     chart.draw({
       moments: moments.filter((moment) => Number.isFinite(moment.estimate)),
       margin,
-      threshold: gated ? estimate.threshold : null,
+      threshold: estimate.thresholds[measure] ?? null,
     });
   };
-  const title = h("h2", {}, MEASURES[measure].label);
+  const title = h("h2", {}, MEASURES[measure].label, MEASURES[measure].atLeast && ", at least");
   return {
     element: h("section", { class: `card measure ${measure}` }, title, reading, chart.element, remarks),
     update,
@@ -52,8 +51,8 @@ function caveats({ change, unsure, macro, note }, provisional) {
         `Since the earlier audit: ${points(change.estimate)} points (${points(change.low)} to ${points(change.high)}).`,
       ),
     unsure?.share > 0 &&
-      `People were unsure of ${percent(unsure.share)}. Accuracy is ${percent(unsure.if_wrong)} if all of that is wrong, ` +
-        `and ${percent(unsure.if_right)} if all of it is right.`,
+      `People were unsure of ${percent(unsure.share)}. However that fell, the figure would be between ` +
+        `${percent(unsure.if_wrong)} and ${percent(unsure.if_right)}.`,
     macro !== null && `The mean over predicates is ${percent(macro)}.`,
     note,
     provisional && "Provisional: the interval holds when the audit stops by itself.",

@@ -5,6 +5,7 @@ import { addressOf } from "../ui/address.js";
 import { complain } from "../ui/dialogs.js";
 import { fill, h } from "../ui/dom.js";
 import { count, counted, duration, inPercent, percent } from "../ui/format.js";
+import { MEASURES } from "../ui/measures.js";
 import { figures, notice } from "../ui/page.js";
 import { downloadsCard } from "./downloads.js";
 import { judgeCard, takeUpButton } from "./judge.js";
@@ -93,10 +94,11 @@ const announce = (tone, title, detail, ...links) =>
 const link = (audit, view, label, tone = "") =>
   h("a", { class: `button ${tone}`, href: addressOf({ audit: audit.id, view }) }, label);
 
-function headline(audit, { status, stopped_by, decision, threshold, answers }, admin) {
+function headline(audit, estimate, admin) {
+  const { status, stopped_by, decision, answers } = estimate;
   if (status === "cancelled")
     return announce("warn", "The audit was cancelled", "These are its figures as they stood.");
-  if (status === "finished" && decision) return gateDecision(decision, `${inPercent(threshold)}%`, stopped_by);
+  if (status === "finished" && decision) return gateDecision(estimate);
   if (status === "finished") return announce(...ENDINGS[stopped_by]);
   if (answers > 0 || status !== "running" || !admin) return null;
   return announce(
@@ -108,11 +110,17 @@ function headline(audit, { status, stopped_by, decision, threshold, answers }, a
   );
 }
 
-function gateDecision(decision, mark, stop) {
-  if (decision === "pass") return announce("good", "Pass", `Accuracy is above the pass mark of ${mark}.`);
-  if (decision === "fail") return announce("bad", "Fail", `Accuracy is below the pass mark of ${mark}.`);
-  const remedy = stop === "budget" ? "Raise the budget" : "Tighten the margin";
-  return announce("warn", "Undecided", `Accuracy was not shown to be above or below ${mark}. ${remedy} to carry on.`);
+function gateDecision(estimate) {
+  const gates = Object.entries(estimate.thresholds).map(([measure, threshold]) => {
+    const { label, lowerIsBetter } = MEASURES[measure];
+    const [mark, decided] = [`${inPercent(threshold)}%`, estimate[measure]?.decision];
+    if (decided !== "pass" && decided !== "fail") return `${label} was not shown to be above or below ${mark}.`;
+    return `${label} is ${(decided === "pass") === !lowerIsBetter ? "above" : "below"} the pass mark of ${mark}.`;
+  });
+  if (estimate.decision === "pass") return announce("good", "Pass", gates.join(" "));
+  if (estimate.decision === "fail") return announce("bad", "Fail", gates.join(" "));
+  const remedy = estimate.stopped_by === "budget" ? "Raise the budget" : "Tighten the margin";
+  return announce("warn", "Undecided", `${gates.join(" ")} ${remedy} to carry on.`);
 }
 
 function waitNotice(audit, { waiting }, admin) {

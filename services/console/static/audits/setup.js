@@ -60,6 +60,7 @@ function mainFields({ name, report }) {
     field("Confidence level", select("confidence", CONFIDENCES, "95")),
     field("Audit name", h("input", { name: "name", value: name, maxlength: 200 })),
     offered.length > 1 && field("Measure", select("measure", measures)),
+    offered.map(([key, { extra }]) => extra && checkbox(extra, { name: `also_${key}` })),
   );
 }
 
@@ -116,12 +117,19 @@ const methodFields = () =>
     ),
   );
 
+/** Beside an extra measure, "Automatic" is the first that the graph has. */
+function measuresFrom({ report }, values) {
+  const extras = Object.keys(MEASURES).filter((key) => values[`also_${key}`]);
+  if (!extras.length) return optional(values.measure, String);
+  return [values.measure || Object.keys(MEASURES).find((key) => MEASURES[key].offered(report)), ...extras];
+}
+
 const newAudit = (graph, values) => ({
   graph_id: graph.id,
   name: optional(values.name.trim(), String),
   margin: fromPercent(values.margin),
   confidence: fromPercent(values.confidence),
-  measure: optional(values.measure, String),
+  measure: measuresFrom(graph, values),
   instructions: values.instructions,
   threshold: optional(values.threshold, fromPercent),
   anytime: Boolean(values.anytime),

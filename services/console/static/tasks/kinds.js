@@ -4,12 +4,13 @@
 //   view(task, actions)     `{reading, verdicts, tags}`: what to read, which has the `h1`; the answer buttons; and
 //                           any lesser ones. A `keyButton` is pressed by its key. `actions.answer(judgement)`
 //                           answers, and `actions.settle()` ignores input for a moment, after showing more to read.
-//   review(task)            `{title, evidence, choices}` for the Review tab, where a choice is [label, judgement]
+//   review(task, votes)     `{title, evidence, choices}` for the Review tab, where a choice is [label, judgement]
 //   voteBadge(vote, task)   an answer that is not a verdict, in words
 
+import * as duplicate from "./duplicate.js";
 import * as mention from "./mention.js";
 import * as triple from "./triple.js";
 
-const KINDS = { triple, mention };
+const KINDS = { triple, mention, duplicate };
 
 export const kindOf = (task) => KINDS[task.kind];
