@@ -71,6 +71,8 @@ class Table:
     json_lines: Path | None = None
     """Where each row is a line of JSON."""
     is_xml: bool = False
+    typed_query: str | None = None
+    """Like `query`, but with lists and structs as the file has them, and not put into words."""
 
     @cached_property
     def _places(self) -> dict[str, int]:

@@ -22,4 +22,5 @@ def read_parquet(work: Workspace, file: InputFile, wanted: Wanted) -> Table:
     names = [f"c{column}" for column in range(len(types))]
     cells = [f"in_words(to_json({n})::VARCHAR) AS {n}" if inner else n for n, inner in zip(names, nested, strict=True)]
     rows = f"{scan} WITH ORDINALITY AS cells({', '.join(names)}, line)"
-    return Table(file.name, list(types), f"SELECT line, {NO_REMARKS}, {', '.join(cells)} FROM {rows}")
+    query, typed = (f"SELECT line, {NO_REMARKS}, {', '.join(columns)} FROM {rows}" for columns in (cells, names))
+    return Table(file.name, list(types), query, typed_query=typed)

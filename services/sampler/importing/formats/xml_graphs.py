@@ -33,6 +33,11 @@ def read_xml_graph(work: Workspace, file: InputFile) -> Table:
     return replace(only("edge"), beside={"nodes": only("node")} if parser.headings["node"] else {}, is_xml=True)
 
 
+def controls_in(file: InputFile) -> bytes:
+    """The bytes to take out before parsing. In UTF-16 they are parts of ordinary characters."""
+    return b"" if b"\0" in file.head(4) else _CONTROLS
+
+
 def _unquoted(text: str) -> str:
     """nano-graphrag keeps the quotes that the language model put around each name and description."""
     text = text.strip()
@@ -59,7 +64,7 @@ class _Parser:
         self.expat.CharacterDataHandler = self.text.append
 
     def elements(self) -> Iterator[Element]:
-        controls = b"" if b"\0" in self.file.head(4) else _CONTROLS
+        controls = controls_in(self.file)
         try:
             with self.file.path.open("rb") as stream:
                 while chunk := stream.read(CHUNK):

@@ -1,0 +1,111 @@
+"""The draws of an audit that cleans: which cut they show to be accurate enough, and when more would add little."""
+
+from collections.abc import Mapping
+from statistics import NormalDist
+
+from ...domain.cleaning.curve import Curve
+from ...domain.cleaning.cuts import USUAL_DRAWS, Sample, Seen, cut_sizes
+from ...domain.cleaning.records import CurvePoint, Kept, Ranking
+from ...domain.cleaning.stages import PILOT_ANSWERED, WHOLE_GRAPH, pilot_size
+from ...domain.draws import Draw
+from ...domain.estimates import Estimate
+from ...domain.inference_graphs import Outcome, Verdict
+from ...domain.plans import Plan
+from .stopping.series import Series
+
+TEST_EVERY = 10
+"""Draws. Testing at each would take ten times as long, to save five answers."""
+FEWEST_DRAWS = 100
+"""After the pilot, before a forecast may end the audit."""
+WORTH_DOUBLING, WORTH_BUDGETED = 2.0, 0.2
+"""In margins: by what part twice the answers must enlarge what is kept, without a budget and within one."""
+MOST_DRAWS = 2.5
+"""Without a budget, over the square of the margin: 1,000 by default."""
+HOPE = 1.0
+"""Standard errors of luck that the forecast allows for, so that a poor start does not end the audit."""
+
+
+def cleaning_batch_end(plan: Plan, draws: Mapping[int, Draw], outcomes: Mapping[int, Outcome], most: int) -> int:
+    """The first draw to leave out of a batch. The pilot goes out alone, since the later draws depend on its answers."""
+    if len(outcomes) < PILOT_ANSWERED * pilot_size(plan) and not any(draw.ranking for draw in draws.values()):
+        return min(pilot_size(plan), len(outcomes) + most)
+    return len(outcomes) + min(most, USUAL_DRAWS // 2)
+
+
+class CleaningSeries(Series):
+    """The accuracy of the whole graph comes from the pilot alone, since later draws have no weight in it."""
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan, "triples")
+        assert plan.spec.keep_accuracy
+        self._plan, self._target = plan, plan.spec.keep_accuracy
+        self._sizes = cut_sizes(plan.population.triples)
+        self._risks = (0.0,) * (len(self._sizes) - 1) + (WHOLE_GRAPH * (1 - plan.spec.confidence),)
+        self._ranking: Ranking | None = None
+        self._seen: list[Seen] = []
+        self._shown = -1
+        self._kept = Kept(self._target, 0, 0.0, None, 0, 0)
+
+    def extend(self, draw: Draw, outcome: Outcome) -> None:
+        super().extend(draw, outcome)
+        if ranking := draw.ranking:
+            self._ranking, self._sizes, self._risks = ranking, ranking.sizes, ranking.risks
+            self._seen = [seen._replace(band=band) for seen, band in zip(self._seen, ranking.pilot_bands, strict=True)]
+        band, widest = draw.place[:2] if draw.place else (len(self._sizes) - 1, -1)
+        self._seen.append(Seen(band, outcome.triples[draw.units[0].triple].verdict != Verdict.CORRECT, widest))
+        if self.stopped_by == "margin":
+            self.stopped_by = None
+        self.needs_votes = self.needs_votes and draw.last
+        if self.stopped_by or self.count % TEST_EVERY == 0:
+            sample = Sample(self._sizes, self._seen)
+            self._shown, self._kept = self._test(sample)
+            if not self.stopped_by and self._has_enough(sample):
+                self.needs_votes = bool(self._crowd.unconfirmed)
+                self.stopped_by = None if self.needs_votes else "cleaned"
+
+    def estimate(self, out_of_budget: bool) -> Estimate:
+        result = super().estimate(out_of_budget)
+        untested = out_of_budget and not self.stopped_by and self.count % TEST_EVERY
+        result.kept = self._test(Sample(self._sizes, self._seen))[1] if untested else self._kept
+        return result
+
+    def draws_to_go(self) -> float:
+        return max(FEWEST_DRAWS, USUAL_DRAWS - self.count)
+
+    def curve(self) -> list[CurvePoint]:
+        """Empty during the pilot."""
+        if not self._ranking:
+            return []
+        sample, z = Sample(self._sizes, self._seen), NormalDist().inv_cdf((1 + self._plan.spec.confidence) / 2)
+        curve = Curve(sample)
+        columns = (sample.kept / self._sizes[-1], curve.accuracy(), curve.accuracy(z), curve.accuracy(-z))
+        points = zip(*(column.round(4).tolist() for column in columns), strict=True)
+        return [CurvePoint(*point) for point in dict.fromkeys(points) if point[0]]
+
+    def _test(self, sample: Sample) -> tuple[int, Kept]:
+        """A cut stays shown, since each further label can only make its kept part more accurate."""
+        ranking, size = self._ranking, self._sizes[-1]
+        shown = sample.largest_shown(self._target, self._risks)
+        shown = max(self._shown, shown if ranking or shown == len(self._sizes) - 1 else -1)
+        triples, accuracy = sample.right, 1.0 if sample.right else None
+        if shown >= 0 and sample.unlabelled[shown]:
+            triples = int(sample.kept[shown])
+            guess = Curve(sample).accuracy()[shown] if ranking else sample.right / self.count
+            accuracy = max(self._target, round(float(guess), 3))
+        cut, lowest = (self._sizes[shown], ranking.lowest[shown] if ranking else None) if shown >= 0 else (0, None)
+        by = ranking.by if ranking else None
+        return shown, Kept(self._target, triples, triples / size, accuracy, sample.right, cut, by, lowest)
+
+    def _has_enough(self, sample: Sample) -> bool:
+        if self._shown == len(self._sizes) - 1:
+            return True
+        if not self._ranking or self.count < len(self._ranking.pilot_bands) + FEWEST_DRAWS:
+            return False
+        spec, margin = self._plan.spec, self._plan.margin("triples")
+        reach = Curve(sample).within_reach(self._target, spec.confidence, max(USUAL_DRAWS, self.count), HOPE)
+        hoped = int(sample.kept[reach]) if reach >= 0 else 0
+        gain = hoped - self._kept.triples
+        if spec.budget.answers or spec.budget.seconds or spec.budget.money:
+            return gain <= WORTH_BUDGETED * margin * hoped
+        # Any triple can be kept by checking it, so only a gain beyond one for each answer counts.
+        return gain - self.count <= WORTH_DOUBLING * margin * hoped or self.count >= MOST_DRAWS / margin**2

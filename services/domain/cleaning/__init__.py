@@ -1,0 +1,1 @@
+"""Finding the largest part of a graph that can be shown to be accurate enough. docs/errors.md derives the method."""

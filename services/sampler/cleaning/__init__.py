@@ -1,0 +1,1 @@
+"""Saves the part of a graph that a cleaning keeps, and lists the rest."""

@@ -1,0 +1,51 @@
+"""Where the files that each graph was imported from are, so that part of it can be saved in its own form."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel
+
+from ..domain.errors import UserError
+from ..domain.folders import graph_files
+from .importing.options import ImportOptions
+
+_RECORD = "original.json"
+
+
+class Original(BaseModel):
+    paths: list[Path]
+    options: ImportOptions
+    stamps: list[tuple[int, int]]
+    """Each file's size and time of change."""
+
+    @classmethod
+    def as_it_is(cls, paths: Sequence[Path], options: ImportOptions) -> Self:
+        found = [file.stat() for path in paths for file in graph_files(path)]
+        stamps = [(each.st_size, each.st_mtime_ns) for each in found]
+        return cls(paths=[path.absolute() for path in paths], options=options, stamps=stamps)
+
+
+class OriginalFiles:
+    """Uploads are kept here. Files on this machine stay where they are."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def keep_upload(self, graph_id: str, files: Path, options: ImportOptions) -> None:
+        (self.folder / graph_id).mkdir(parents=True, exist_ok=True)
+        kept = Path(shutil.move(files, self.folder / graph_id / "files"))
+        self.remember(graph_id, Original.as_it_is([kept], options))
+
+    def remember(self, graph_id: str, original: Original) -> None:
+        (self.folder / graph_id).mkdir(parents=True, exist_ok=True)
+        (self.folder / graph_id / _RECORD).write_text(original.model_dump_json(), encoding="utf-8")
+
+    def find(self, graph_id: str) -> Original | None:
+        """None if they are gone or have changed: their rows may then be other triples."""
+        try:
+            original = Original.model_validate_json((self.folder / graph_id / _RECORD).read_bytes())
+            return original if Original.as_it_is(original.paths, original.options) == original else None
+        except (OSError, UserError, ValueError):
+            return None
