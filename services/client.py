@@ -14,6 +14,7 @@ from websockets.sync.client import connect
 from .collector.reporting.schemas import LabelRow, Report
 from .collector.schemas import EstimateView
 from .domain.cards import MentionCard
+from .domain.cleaning.formats import OWN_HEADER, KeptFormat
 from .domain.errors import STATUS_CODES, Unavailable, UserError
 from .domain.folders import graph_files
 from .domain.inference_graphs import Verdict
@@ -229,6 +230,15 @@ class Client:
     def download(self, audit_id: str, what: Download) -> bytes:
         name, format = what.split(".")
         return self.request("GET", f"/v1/estimates/{audit_id}/{name}", params={"format": format}).content
+
+    def kept(self, audit_id: str, format: KeptFormat = "csv") -> tuple[bytes, bool]:
+        """A cleaned graph, and whether it is in the user's own form rather than a plain table of its triples."""
+        reply = self.request("GET", f"/v1/audits/{audit_id}/kept", params={"format": format}, timeout=None)
+        return reply.content, reply.headers[OWN_HEADER] == "true"
+
+    def dropped(self, audit_id: str) -> bytes:
+        """What a cleaning drops, with the reasons, as CSV."""
+        return self.request("GET", f"/v1/audits/{audit_id}/dropped", timeout=None).content
 
     def call(self, returns: type[T], method: str, path: str, **arguments: Any) -> T:
         """Any route that replies with JSON."""

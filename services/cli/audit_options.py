@@ -48,6 +48,7 @@ class SpecFlags:
     linking_threshold: Annotated[float | None, audit_flag("The same for linking.")] = None
     duplicates_threshold: Annotated[float | None, audit_flag("Pass only below this share of duplicates.")] = None
     completeness_threshold: Annotated[float | None, audit_flag("Pass only above this completeness.")] = None
+    keep_accuracy: Annotated[float | None, audit_flag("Find the largest part that is this accurate.")] = None
     anytime: Annotated[bool, audit_flag("A wider interval that holds whenever you stop.", "--anytime")] = False
     design_option: Annotated[list[str] | None, audit_flag(_CONSTANTS, metavar="NAME=VALUE")] = None
     cost_model: Annotated[str | None, _spending("reading, text or entity.", default="by the sources")] = None

@@ -34,7 +34,7 @@ def clean(
     output: Annotated[Path, typer.Option("--output", "-o", help="For the kept triples. Its ending sets the format.")],
     wishes: AuditFlags,
     flags: ImportFlags,
-    dropped: Annotated[Path | None, typer.Option(help="For the rest, as CSV.", show_default="beside the output")] = None,
+    dropped: Annotated[Path | None, typer.Option(help="For the rest, as CSV.", show_default="beside it")] = None,
     terminal: Annotated[bool, typer.Option("--terminal", help="Ask the questions here, not in a browser.")] = False,
     browser: Browser = True,
     fresh: Annotated[bool, typer.Option("--fresh", help="Start again, and reuse no earlier answers.")] = False,

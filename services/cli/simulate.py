@@ -131,6 +131,10 @@ def _figures(summary: "Summary") -> dict[str, str]:
         for decision in ("pass", "fail", "undecided"):
             figures[decision] = summary.decisions.get(decision, 0), "{:.1%}"
     figures |= {f"winner: {winner}": (share, "{:.1%}") for winner, share in summary.winners.items()}
+    if summary.kept:
+        figures["share kept"] = summary.kept.share, "{:.1%}"
+        figures["kept: true accuracy"] = summary.kept.accuracy, "{:.1%}"
+        figures["kept: under its target"] = summary.kept.missed, "{:.1%}"
     figures["human time"] = summary.cost_s, "{:,.0f} s"
     figures["answers"] = summary.answers, "{:,.1f}"
     figures["labels inferred"] = summary.inferred / max(1.0, summary.inferred + summary.answers), "{:.1%}"

@@ -142,7 +142,7 @@ class CollectorState:
         stops = {estimate.stopped_by for estimate in self.estimates().values()}
         if None in stops:
             return None
-        precedence: tuple[Stop, ...] = ("budget", "unsure", "decided", "margin", "exhausted")
+        precedence: tuple[Stop, ...] = ("budget", "unsure", "decided", "cleaned", "margin", "exhausted")
         return next(stop for stop in precedence if stop in stops)
 
     def estimates(self) -> dict[Measure, Estimate]:
@@ -158,7 +158,8 @@ class CollectorState:
         going = [] if stopped_by else [measure for measure in self.plan.measures if not self.estimation.done(measure)]
         horizons = {measure: self._horizon(measure) for measure in going}
         updated = EstimateUpdated(horizons=horizons, revision=revision, corrections=self.effort.corrections)
-        finished = AuditFinished(stopped_by=stopped_by, revision=revision)
+        kept = self.estimates()["triples"].kept if stopped_by and self.plan.spec.keep_accuracy else None
+        finished = AuditFinished(stopped_by=stopped_by, revision=revision, cut=kept.cut if kept else 0)
         changes = [new for new, told in ((updated, self._told_helper), (finished, self._told_sampler)) if new != told]
         return [*changes, self._plan_batch(going)] if self._owes_batch_plan() else changes
 

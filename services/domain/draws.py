@@ -10,6 +10,7 @@ Draws are stored for ever: a field added here needs a default.
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from .cleaning.records import Place, Ranking
 from .comparisons import Portion
 from .inference_graphs import InferenceGraph
 from .plans import Measure
@@ -82,6 +83,9 @@ class Draw:
     """In a re-audit or a comparison, the part of the graph that it was drawn from."""
     nomination: Nomination | None = None
     outlook: Outlook | None = None
+    ranking: Ranking | None = None
+    """In a cleaning, the first draw after the pilot fixes this."""
+    place: Place | None = None
     portions: tuple[Portion, ...] = ()
     """For a draw that takes from several parts, each of which has a term of its own."""
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from .cleaning.records import Kept
 from .comparisons import Comparison
 
-Stop = Literal["margin", "budget", "exhausted", "decided", "unsure", "unattended"]
+Stop = Literal["margin", "budget", "exhausted", "decided", "unsure", "unattended", "cleaned"]
 Decision = Literal["pass", "fail", "undecided"]
 
 
@@ -46,6 +47,8 @@ class Estimate:
     """A caveat to show beside the figure."""
     change: Change | None = None
     """Re-audits only."""
+    kept: Kept | None = None
+    """Cleanings only. The figures above are then of the whole graph, from its pilot."""
     comparison: Comparison | None = None
     """For a pair of graphs. The figures above are then the new graph's accuracy."""
 

@@ -309,6 +309,8 @@ class AuditFinished(Message):
     stopped_by: Stop | None
     """Null when it reopened."""
     revision: int
+    cut: int = 0
+    """In a cleaning, how many of the best-ranked triples are shown to reach its target."""
 
 
 AnyMessage = (

@@ -28,6 +28,9 @@ METHOD = 2
 DRAWS_AHEAD = 3
 """How many draws of each measure wait ready beyond those that annotators hold."""
 
+MOST_JUDGED_TO_CLEAN = 100_000
+"""An audit holds its verdicts in memory and in its journal."""
+
 _NEARLY = 1 - 1e-9
 """Sums of seconds and prices pick up rounding errors."""
 
@@ -142,6 +145,8 @@ class AuditSpec(OwnThresholds, OwnMargins):
     budget: Budget = Budget()
     threshold: Threshold | None = None
     """Makes the audit a gate: its first measure ends as soon as it is shown to be above or below this."""
+    keep_accuracy: Threshold | None = None
+    """Makes the audit a cleaning: it finds the largest part of the graph that is shown to be this accurate."""
     judge: JudgeSpec | None = None
     """Without one, no text leaves the machine."""
     unattended: bool = False
@@ -225,6 +230,8 @@ class Plan:
 
 
 def make_plan(spec: AuditSpec, population: Population) -> Plan:
+    if spec.keep_accuracy:
+        _check_cleaning(spec, population)
     if spec.unattended and not spec.judge:
         raise UserError("An unattended audit needs a judge.")
     if spec.unattended and any(map(spec.own_threshold, MEASURES)):
@@ -246,6 +253,17 @@ def make_plan(spec: AuditSpec, population: Population) -> Plan:
     )
 
 
+def _check_cleaning(spec: AuditSpec, population: Population) -> None:
+    if _measures(spec, population) != ("triples",) or population.pair:
+        raise UserError("Cleaning keeps the triples of one graph, and measures nothing else.")
+    if spec.unattended:
+        raise UserError("Cleaning needs people's answers: a model's opinion shows nothing to be accurate.")
+    if spec.threshold or spec.anytime or spec.design != "auto":
+        raise UserError("Cleaning has its own design, and may be stopped at any time. It takes no threshold either.")
+    if spec.judge and population.triples > MOST_JUDGED_TO_CLEAN:
+        raise UserError(f"To clean, a judge reads every triple, and {MOST_JUDGED_TO_CLEAN:,} at most. Rank by a score.")
+
+
 def _question(spec: AuditSpec, population: Population) -> AuditQuestion:
     """Someone who vouches for a rule between sources is speaking of truth: no text supports another's claim."""
     if spec.question == "supported" and not population.has_sources:
@@ -261,7 +279,7 @@ def _measures(spec: AuditSpec, population: Population) -> tuple[Measure, ...]:
     if spec.measure is None:
         usual = [measure for measure, definition in MEASURES.items() if definition.by_default(population)]
         allowed = [measure for measure in usual if not MEASURES[measure].obstacle(spec, population)] or usual
-        named = {*(allowed if spec.threshold is None else allowed[:1]), *gated}
+        named = {*(allowed[:1] if spec.threshold or spec.keep_accuracy else allowed), *gated}
     else:
         named = {spec.measure} if isinstance(spec.measure, str) else {*spec.measure}
         named |= {"triples", "linking"} if "both" in named else set()

@@ -54,6 +54,26 @@ def csv_pieces(headings: Sequence[object], rows: Iterable[Sequence[object]]) -> 
         piece, encoding = list(islice(rest, ROWS_A_PIECE)), "utf-8"
 
 
+def as_sheet(title: str, rows: Iterable[Sequence[str | float | None]]) -> bytes:
+    """An Excel workbook in which text is never a formula."""
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell, WriteOnlyCell
+
+    book, file = Workbook(write_only=True), io.BytesIO()
+    sheet = book.create_sheet(title)
+    sheet.freeze_panes = "A2"
+
+    def text_cell(text: str) -> Cell:
+        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", text))
+        cell.data_type = "s"
+        return cell
+
+    for row in rows:
+        sheet.append([text_cell(cell) if isinstance(cell, str) else cell for cell in row])
+    book.save(file)
+    return file.getvalue()
+
+
 def _runs(cell: object) -> bool:
     return isinstance(cell, str) and (cell.startswith(_FORMULA_STARTS) or cell.lstrip().startswith(_FORMULA_STARTS))
 

@@ -8,6 +8,7 @@ STOPS: dict[Stop, str] = {
     "margin": "it reached its margin",
     "budget": "its budget ran out",
     "exhausted": "nothing was left to check",
+    "cleaned": "more answers would add little to what can be kept",
     "decided": "the threshold was decided",
     "unattended": "it was unattended, and its judge has stopped",
     "unsure": "people were unsure of nearly everything",

@@ -24,6 +24,7 @@ from .import_job import Job, JobNews, PairJob
 from .importing.options import ImportOptions
 from .importing.report import SKIPPED_FILE, ImportReport
 from .integrity import DamagedGraph, open_whole
+from .original_files import OriginalFiles
 from .schemas import GraphSummary, GraphView, NewPair
 from .tables import graphs
 
@@ -44,6 +45,7 @@ class GraphStore:
         self._database = runtime.database
         self._graphs = runtime.settings.data.resolve() / "graphs"
         self._uploads = runtime.settings.data.resolve() / "uploads"
+        self.originals = OriginalFiles(runtime.settings.data.resolve() / "originals")
         self._slots = asyncio.Semaphore(CONCURRENT_IMPORTS)
         self._jobs: dict[str, asyncio.Task[None]] = {}
         self._news: dict[str, JobNews] = {}
@@ -140,7 +142,7 @@ class GraphStore:
         if job := self._jobs.get(graph_id):
             job.cancel()
             await asyncio.wait([job])
-        await _remove(self._uploads / graph_id)
+        await _remove(self._uploads / graph_id, self.originals.folder / graph_id)
         await asyncio.to_thread(_erase, self._graphs / graph_id)
 
     async def _import(self, graph_id: str, job: Job, in_thread: bool) -> None:
@@ -148,6 +150,8 @@ class GraphStore:
         try:
             async with self._slots:
                 news = await (self._run_in_thread if in_thread else self._run_in_process)(graph_id, job)
+            if news.report and job.paths[0].is_relative_to(self._uploads):
+                await asyncio.to_thread(self.originals.keep_upload, graph_id, job.paths[0], job.options)
             await _remove(self._uploads / graph_id)
             if news.report:
                 kept = True  # the commit may land even if we never hear of it
@@ -157,7 +161,9 @@ class GraphStore:
                 await self._update(graph_id, news, status="failed", error=news.error)
         finally:
             self._news.pop(graph_id, None)
-            await _remove(self._uploads / graph_id, *([] if kept else [job.destination]))
+            await _remove(
+                self._uploads / graph_id, *([] if kept else [job.destination, self.originals.folder / graph_id])
+            )
             del self._jobs[graph_id]
 
     async def _run_in_thread(self, graph_id: str, job: Job) -> JobNews:
@@ -213,7 +219,7 @@ class GraphStore:
         for (graph_id,) in await self._database.fetch(select(graphs.c.id).where(*dead)):
             failure = {"status": "failed", "stage": "Failed", "error": "The server stopped during the import."}
             if await self._database.write(graphs.update().where(graphs.c.id == graph_id, *dead).values(failure)):
-                await _remove(self._graphs / graph_id, self._uploads / graph_id)
+                await _remove(self._graphs / graph_id, self._uploads / graph_id, self.originals.folder / graph_id)
         await _remove(*await asyncio.to_thread(_older, self._uploads, now - stale))
         for marker in await asyncio.to_thread(list, self._graphs.glob(f"*{_TO_ERASE}")):
             await asyncio.to_thread(_erase, marker.with_suffix(""))

@@ -29,6 +29,7 @@ from ..domain.plans import DRAWS_AHEAD, Plan
 from ..domain.scores import as_reported
 from ..domain.turns import Turn
 from .designs.choice import make_design, standalone_cards
+from .designs.cleaning.design import Cleaning
 from .designs.design import JudgedDesign, Repriced
 from .designs.reaudit.baseline import EarlierAudit, deleted_cards, make_baseline
 from .graph import Graph
@@ -58,6 +59,7 @@ class SamplerState:
         self.draws: dict[DrawKey, Draw] = {}
         self.outcomes: dict[DrawKey, Outcome | None] = {}
         self.stopped_by: Stop | None = None
+        self.cut = 0
         self.revoked: set[str] = set()
         """The names of annotators whose tokens are gone. A new invitation must not take over their answers."""
         plan = self.controls.plan
@@ -66,6 +68,7 @@ class SamplerState:
         self._wanted = dict.fromkeys(plan.measures, DRAWS_AHEAD)
         self._described_rules: set[int] = set()
         design = self._designs.get("triples")
+        self.cleaning = design if isinstance(design, Cleaning) else None
         self.judging = Judging(graph, plan, design) if plan.spec.judge and isinstance(design, JudgedDesign) else None
 
     def apply(self, event: SamplerEvent) -> None:
@@ -78,6 +81,8 @@ class SamplerState:
                     self.judging.drawn.update(node.triple for node in draw.ig.triples)
             case Judged() if self.judging:
                 self.judging.apply(event)
+                if self.cleaning:
+                    self.cleaning.judge_halted = self.judge_halted
             case IgAnnotated(key=key, outcome=outcome):
                 if self.draws[DrawKey(key.measure, self._drawn[key.measure] - 1)].last:  # a correction may reopen it
                     self._wanted[key.measure] = max(self._wanted[key.measure], self._drawn[key.measure] + 1)
@@ -94,9 +99,11 @@ class SamplerState:
                     self.stopped_by = None  # until the collector has weighed the new plan
                     if self.judging:
                         self.judging.replan(controls.plan)
+                    elif self.cleaning:
+                        self.cleaning.replan(controls.plan)
                 self.controls = controls
             case AuditFinished() if event.revision == self.controls.revision:
-                self.stopped_by = event.stopped_by
+                self.stopped_by, self.cut = event.stopped_by, event.cut
 
     @property
     def running(self) -> bool:

@@ -22,6 +22,7 @@ from ..sampler.graph import Graph
 from ..sampler.importing.options import ImportOptions
 from ..sampler.integrity import damage
 from ..sampler.judging.judges import JudgeFunction
+from ..sampler.original_files import Original
 from ..sampler.schemas import AuditView, GraphSummary, GraphView, NewAudit
 from ..sampler.service import Sampler
 from .local_graphs import ImportMemory, identical, signature
@@ -48,6 +49,12 @@ class Embedded:
 
     def graph(self, paths: Sequence[Path], options: ImportOptions, progress: Progress | None = None) -> GraphView:
         """Import the files where they lie, unless they are untouched since an earlier import."""
+        original = Original.as_it_is(paths, options)
+        graph = self._imported(paths, options, progress)
+        self._sampler.graphs.originals.remember(graph.id, original)
+        return graph
+
+    def _imported(self, paths: Sequence[Path], options: ImportOptions, progress: Progress | None) -> GraphView:
         stamp = signature(paths, options)
         if (known := self._imports.graph_id(stamp)) and self._is_whole(known):
             with suppress(NotFound):

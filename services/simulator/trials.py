@@ -17,6 +17,7 @@ from ..domain.comparisons import Figure, Winner
 from ..domain.estimates import ByMeasure, Decision, Estimate, overall
 from ..domain.plans import DesignName, Plan
 from ..sampler.graph import Graph
+from .cleaning import KeptPart, KeptScore, kept_part, score_kept
 from .gold import Gold
 from .loop import ROLLOUTS, LocalAudit
 
@@ -38,6 +39,7 @@ class Run(ByMeasure):
     decision: Decision | None
     judge_calls: int = 0
     """The triples on which the judge was asked."""
+    kept: KeptPart | None = None
     difference: Figure | None = None
     winner: Winner | None = None
     """These two are for a pair of graphs."""
@@ -59,6 +61,7 @@ def run_once(graph: Graph, gold: Gold, plan: Plan, rollouts: int | None = ROLLOU
         machine_s=time.process_time() - started,
         **{str(measure): found for measure, found in estimates.items()},
         decision=overall(estimates[measure].decision for measure in plan.thresholds),
+        kept=kept_part(audit, gold) if plan.spec.keep_accuracy else None,
         judge_calls=len(audit.sampler.judging.opinions) if audit.sampler.judging else 0,
         difference=compared.difference if compared else None,
         winner=compared.winner if compared else None,
@@ -137,6 +140,7 @@ class Summary:
     """By measure, or `difference`."""
     decisions: dict[Decision, float]
     winners: dict[Winner, float]
+    kept: KeptScore | None
 
 
 def summarise(runs: Sequence[Run], truths: Mapping[Any, float | None]) -> Summary:
@@ -149,6 +153,7 @@ def summarise(runs: Sequence[Run], truths: Mapping[Any, float | None]) -> Summar
         inferred=fmean(run.inferred for run in runs),
         machine_s=fmean(run.machine_s for run in runs),
         scores={measure: _score([getattr(run, measure) for run in runs], gold) for measure, gold in truths.items()},
+        kept=score_kept([run.kept for run in runs if run.kept]),
         decisions={decision: count / len(runs) for decision, count in sorted(decisions.items())},
         winners={winner: count / len(runs) for winner, count in sorted(winners.items())},
     )

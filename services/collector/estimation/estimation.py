@@ -9,6 +9,7 @@ from ...domain.estimates import Estimate
 from ...domain.inference_graphs import Outcome
 from ...domain.plans import Measure, Plan
 from .batches import batch_end, through_batch
+from .cleaning import CleaningSeries, cleaning_batch_end
 from .comparison.series import ComparisonSeries
 from .estimator import Estimator
 from .stopping.series import Series
@@ -72,6 +73,8 @@ class Estimation:
         """A large batch should hold the open draws numbered below this."""
         short = self._baseline is not None or self._plan.threshold(measure) is not None
         draws, outcomes = self._draws[measure], self._outcomes[measure]
+        if self._plan.spec.keep_accuracy:
+            return cleaning_batch_end(self._plan, draws, outcomes, most_questions)
         return batch_end(self._plan, self._new_series(measure), short, draws, outcomes, most_questions)
 
     def has_drawn(self, measure: Measure, count: int) -> bool:
@@ -83,6 +86,9 @@ class Estimation:
         """A forecast of how many draws, in all, the estimate will rest on."""
         series = self._current(measure)
         return series.count + (0 if series.stopped_by else max(1, round(series.draws_to_go())))
+
+    def series(self, measure: Measure) -> Series:
+        return self._current(measure)
 
     def estimator(self, measure: Measure) -> Estimator:
         """The estimator, having seen just the draws that the estimate rests on."""
@@ -102,4 +108,6 @@ class Estimation:
     def _new_series(self, measure: Measure) -> Series:
         if self._plan.population.pair:
             return ComparisonSeries(self._plan)
+        if self._plan.spec.keep_accuracy:
+            return CleaningSeries(self._plan)
         return Series(self._plan, measure, self._baseline)

@@ -1,9 +1,8 @@
 """The labels as JSON Lines, as CSV and as an Excel workbook."""
 
-import io
 from collections.abc import Iterator
 
-from ...domain.spreadsheets import csv_pieces
+from ...domain.spreadsheets import as_sheet, csv_pieces
 from .schemas import LabelRow
 
 
@@ -17,22 +16,7 @@ def as_csv(rows: list[LabelRow]) -> bytes:
 
 
 def as_workbook(rows: list[LabelRow]) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell, WriteOnlyCell
-
-    book, file = Workbook(write_only=True), io.BytesIO()
-    sheet = book.create_sheet("labels")
-    sheet.freeze_panes = "A2"
-
-    def text_cell(text: str) -> Cell:
-        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", text))
-        cell.data_type = "s"  # never a formula
-        return cell
-
-    for line in _table(rows):
-        sheet.append([text_cell(cell) if isinstance(cell, str) else cell for cell in line])
-    book.save(file)
-    return file.getvalue()
+    return as_sheet("labels", _table(rows))
 
 
 def _table(rows: list[LabelRow]) -> Iterator[list[str | float | None]]:

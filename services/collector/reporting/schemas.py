@@ -5,6 +5,7 @@ from typing import Literal
 
 from ...common.http.schemas import View
 from ...domain.cards import MentionCard, RuleCard, TripleCard
+from ...domain.cleaning.records import CurvePoint, Kept
 from ...domain.costs import Costs
 from ...domain.inference_graphs import Verdict
 from ...domain.messages import Fault
@@ -69,10 +70,19 @@ class Method(View):
     version: str
 
 
+class Cleaned(View):
+    summary: str
+    kept: Kept
+    curve: list[CurvePoint]
+    """Accuracy against the share kept. Empty during the pilot."""
+
+
 class Report(View):
     summary: str
     name: str
     result: EstimateView
+    cleaning: Cleaned | None = None
+    """For an audit with `keep_accuracy`."""
     trust: Trust | None = None
     """How far to trust the judge and each `score_*` column. Null if there is neither, or no label yet."""
     rejected_by_judge: tuple[JudgedClaim, ...] = ()

@@ -7,6 +7,7 @@ from ...domain.measures import MEASURES, Measure
 from ...domain.plans import Plan
 from ...domain.wording import percent, points
 from .findings import Findings
+from .sections.cleaning import cleaning
 
 _DECISIONS = {
     "pass": "It passes the threshold of {}.",
@@ -36,6 +37,8 @@ def summary(findings: Findings) -> str:
                 f"Since the earlier audit, {noun} has changed by {points(change.estimate)} points "
                 f"({points(change.low)} to {points(change.high)})."
             )
+    if cleaned := cleaning(findings):
+        sentences = [cleaned.summary, *(f"Before cleaning, {clause}." for clause in clauses)]
     if view.status != "finished":
         sentences.append(_STANDINGS[view.status])
     else:
@@ -48,7 +51,7 @@ def summary(findings: Findings) -> str:
 
 def _caveats(findings: Findings) -> Iterator[str]:
     view, retracted = findings.view, findings.state.retracted
-    if view.stopped_by == "budget":
+    if view.stopped_by == "budget" and not findings.state.plan.spec.keep_accuracy:
         aim = "the threshold was decided" if view.thresholds else "it reached its margin"
         yield f"The audit's budget ran out before {aim}."
     if retracted:

@@ -1,4 +1,4 @@
-"""A smooth estimate of accuracy against rank. It steers the draws and is plotted, and the guarantee never rests on it."""
+"""A smooth estimate of accuracy against rank. It steers the draws and is plotted; no guarantee rests on it."""
 
 import math
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ..plans import Plan
 
 PILOT = 70
-"""Random labels that check the scores, teach a ranking and locate the cut. In simulations 60 to 100 do about as well."""
+"""Random labels that check the scores, teach a ranking and locate the cut. Set by simulation."""
 PILOT_ANSWERED = 0.9
 """The ranking is fixed once this part of them is in, so that no one waits for one slow person."""
 FEWEST, BUDGET_PART = 10, 1 / 4

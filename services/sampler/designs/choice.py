@@ -7,6 +7,7 @@ from ...domain.baselines import Baseline
 from ...domain.cards import StandaloneCard
 from ...domain.costs import PRESETS
 from ...domain.draws import Draw
+from ...domain.errors import UserError
 from ...domain.plans import AuditSpec, DesignName, Measure, Plan, make_plan
 from ..duplicates.cards import duplicate_card
 from ..graph import Graph
@@ -14,6 +15,7 @@ from .auto.blocks import partition
 from .auto.design import Adaptive, tie_for
 from .auto.features import features
 from .building import Builder
+from .cleaning.design import Cleaning
 from .comparison.design import ComparisonDesign
 from .design import Design
 from .duplicates import DuplicatesDesign
@@ -58,6 +60,10 @@ def warm_up(graph: Graph) -> None:
 
 
 def _triples(graph: Graph, plan: Plan, baseline: Baseline | None) -> Design:
+    if plan.spec.keep_accuracy:
+        if baseline:
+            raise UserError("Cleaning makes its own draws, so it cannot build on an earlier audit.")
+        return Cleaning(graph, plan)
     make = TRIPLE_DESIGNS[plan.spec.design]
     if plan.population.pair:
         return ComparisonDesign(graph, plan, make)

@@ -43,7 +43,9 @@ def copy_rows(paths: Sequence[Path], options: ImportOptions, graph: Graph, tripl
     origins = open_arrays(graph.folder / "origins")
     if not origins:
         return False
-    chosen, others = (_origins_of(origins, some) for some in (triples, np.delete(np.arange(len(graph.subject)), triples)))
+    chosen, others = (
+        _origins_of(origins, some) for some in (triples, np.delete(np.arange(len(graph.subject)), triples))
+    )
     if np.isin(chosen, others).any():  # one row holds a triple that is wanted and one that is not
         return False
     with tempfile.TemporaryDirectory(prefix="kgaudit-") as folder, workspace(Path(folder, "scratch"), options) as work:

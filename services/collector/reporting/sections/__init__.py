@@ -6,6 +6,7 @@ Each is a function of the findings and a template, `NAME.html`. Its result is th
 from collections.abc import Callable
 
 from ..findings import Findings
+from .cleaning import cleaning
 from .errors import errors, wrong_links
 from .method import method
 from .rules import rules
@@ -13,6 +14,7 @@ from .slices import by_confidence, by_predicate
 from .trust import rejected_by_judge, trust
 
 SECTIONS: dict[str, Callable[[Findings], object]] = {
+    "cleaning": cleaning,
     "trust": trust,
     "rejected_by_judge": rejected_by_judge,
     "by_predicate": by_predicate,

@@ -42,6 +42,8 @@ PAGE = 256
 
 def allowance(plan: Plan) -> int:
     """The most claims that an audit has judged."""
+    if plan.spec.keep_accuracy:
+        return plan.population.triples
     return min(MOST_CLAIMS, round(CLAIMS * (AT_MARGIN / plan.margin("triples")) ** 2), plan.population.triples)
 
 

@@ -15,7 +15,7 @@ Scores = NDArray[Any]
 
 FAVOUR = {JUDGE: 0.15, "confidence": 0.1, LEARNED: 0.0}
 OTHER_FAVOUR = 0.05
-"""Added to the area under each one's ROC curve. The pilot gives that to about ±0.07, so luck seldom overrules a score."""
+"""Added to the area under each one's ROC curve. The pilot gives that to ±0.07, so luck seldom overrules a score."""
 FOLDS = 5
 SLOTS = 2**16
 DECIMALS = 3
