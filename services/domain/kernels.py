@@ -32,7 +32,11 @@ def tiered_kernel(longest: int = FEW_ROWS) -> Callable[[F], F]:
 
     It must give the same result either way. As Python, arithmetic on an element keeps the element's narrow type.
     """
-    return lambda function: cast(F, Kernel(cast(FunctionType, function), longest))
+
+    def decorate(function: F) -> F:
+        return cast(F, Kernel(cast(FunctionType, function), longest))
+
+    return decorate
 
 
 def always_compile() -> None:

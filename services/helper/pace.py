@@ -32,8 +32,8 @@ class Pace:
 
     def lap_began(self, annotator: str) -> float | None:
         """When the annotator gave the earliest of their last LAP answers; None if they have given fewer."""
-        times = self._answered_at.get(annotator, ())
-        return times[0] if len(times) == LAP else None
+        times = self._answered_at.get(annotator)
+        return times[0] if times and len(times) == LAP else None
 
     def at_work(self, now: float) -> set[str]:
         """The people who have answered lately."""

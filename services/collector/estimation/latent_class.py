@@ -93,4 +93,5 @@ def _expand(log_odds: Column, yes: Column, no: Column, known: Column, count: Col
 
 
 def _chance(log_odds: Column) -> Column:
-    return 1 / (1 + np.exp(-log_odds))
+    chance: Column = 1 / (1 + np.exp(-log_odds))
+    return chance

@@ -79,7 +79,8 @@ class NatsBus:
 
     async def request(self, subject: str, payload: bytes) -> bytes:
         address = f"kgaudit.reply.{self._id}.{new_id()}"
-        reply = self._replies[address] = asyncio.get_running_loop().create_future()
+        reply: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
+        self._replies[address] = reply
         try:
             await self._send(f"kgaudit.request.{subject}", payload, address)
             await asyncio.wait([reply], timeout=REQUEST_SECONDS)

@@ -77,7 +77,7 @@ class Position:
         if slot <= TRIPLE and not self.problem["touches"][task]:
             return 0
         if isinstance(reply, Verdict):
-            return None if reply is Verdict.UNMOST_CERTAIN else int(reply is Verdict.CORRECT)
+            return None if reply is Verdict.UNSURE else int(reply is Verdict.CORRECT)
         return slot if reply == NEW_ENTITY else self._leaders.get(reply) if isinstance(reply, int) else None
 
     def describes(self, state: State, inference: Inference, key: DrawKey, source: int) -> bool:

@@ -166,7 +166,7 @@ class Speculator:
         if speculation is None:
             return None
         position, asked = speculation.position, speculation.question
-        reply = asked and inference.reply(asked)
+        reply = inference.reply(asked) if asked else None
         if asked and reply is None:  # It wants another vote, or its lease ran out.
             again = inference.question(key, position.tasks[speculation.task])
             return again if again and again.options == asked.options else None

@@ -40,5 +40,5 @@ def _show_claim(task: TripleTask) -> None:
     )
     console.print(Text.assemble("  ", *claim))
     statements = [f"{number}. {statement}" for number, statement in enumerate(triple.statements, 1)]
-    for line in filter(None, statements or [triple.description]):
+    for line in filter(None, statements or [triple.description or ""]):
         console.print(f"  {inert(line)}")
