@@ -50,6 +50,6 @@ def test_a_small_audit_without_rules_reaches_its_first_question_without_numba(tm
         "import sys; from kgaudit.cli.main import app; from kgaudit.domain import kernels\n"
         "kernels.INTERPRETED_SECONDS = 60; sys.stdin = open('g.tsv'); sys.stdin.read()\n"
         "code = app(['audit', 'g.tsv', '--terminal', '--port', '0', '--data', 'data'], standalone_mode=False)\n"
-        "print(code, 'numba' in sys.modules)"
+        "print(code, any(slow in sys.modules for slow in ('numba', 'nats')))"
     )
     assert python(code, tmp_path)[-2:] == ["5", "False"]

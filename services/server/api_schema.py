@@ -11,6 +11,7 @@ from ..collector.schemas import EstimateView
 from ..common.http.problems import Problem
 from ..domain.messages import AnyMessage
 from ..sampler.importing.options import ImportOptions
+from .field_docs import describe_fields
 
 Document = dict[str, Any]
 
@@ -23,6 +24,7 @@ def publish_schema(app: FastAPI) -> None:
         document = generate()
         schemas = document["components"]["schemas"]
         schemas |= _schemas(Problem, ImportOptions) | schemas
+        describe_fields(schemas)
         return document
 
     app.openapi = openapi  # type: ignore[method-assign]
@@ -77,4 +79,5 @@ def _message(model: type[BaseModel]) -> Document:
 def _schemas(*models: type[BaseModel]) -> Document:
     _, document = models_json_schema([(m, "validation") for m in models], ref_template="#/components/schemas/{model}")
     schemas: Document = document["$defs"]
+    describe_fields(schemas)
     return schemas

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv
+import scipy
 
 from ...domain.inference_graphs import Verdict
 from .triples import Weighted
@@ -47,6 +47,6 @@ def subset_accuracy(
 def clopper_pearson(mean: float, size: float, confidence: float) -> Accuracy:
     """`size` is in simple random labels, and need not be whole."""
     right, wrong, tail = size * mean, size * (1 - mean), (1 - confidence) / 2
-    low = float(betaincinv(right, wrong + 1, tail)) if right else 0.0
-    high = float(betaincinv(right + 1, wrong, 1 - tail)) if wrong else 1.0
+    low = float(scipy.special.betaincinv(right, wrong + 1, tail)) if right else 0.0
+    high = float(scipy.special.betaincinv(right + 1, wrong, 1 - tail)) if wrong else 1.0
     return Accuracy(mean, low, high)

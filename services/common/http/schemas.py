@@ -19,4 +19,4 @@ Prose = Annotated[str, Field(max_length=20_000), AfterValidator(_encodable)]
 class View(BaseModel):
     """A reply. Every field is always present."""
 
-    model_config = ConfigDict(use_attribute_docstrings=True, json_schema_serialization_defaults_required=True)
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)

@@ -1,7 +1,7 @@
 """Entities that are probably in the graph under another name too."""
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from ..duplicates.chances import PRIOR
 from ..duplicates.index import EntityIndex
@@ -17,7 +17,7 @@ def _likely(graph: Graph) -> Found:
     if graph.population.entities < 2:
         raise NotApplicable("The graph has fewer than two entities.")
     first, second, signs = EntityIndex(graph).likely_pairs()
-    chances = expit(signs @ PRIOR)
+    chances = scipy.special.expit(signs @ PRIOR)
     ranked = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances >= LIKELY)]
     best = ranked[np.sort(np.unique(second[ranked], return_index=True)[1])]
     return Found(second[best], first[best])

@@ -1,6 +1,6 @@
 """How the files were read. A dropped row changes what is estimated, so every one is accounted for."""
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from ...domain.comparisons import Pairing
 from .options import Layout
@@ -10,11 +10,7 @@ SKIPPED_FILE = "skipped.csv"
 """In the graph's folder: every row that was left out, however many."""
 
 
-class Documented(BaseModel):
-    model_config = ConfigDict(use_attribute_docstrings=True)
-
-
-class PreviewTriple(Documented):
+class PreviewTriple(BaseModel):
     id: str
     subject: str
     predicate: str
@@ -29,14 +25,14 @@ class PreviewTriple(Documented):
     """The start of its passage."""
 
 
-class SkippedRow(Documented):
+class SkippedRow(BaseModel):
     file: str
     line: int
     """From 1. In a format without lines, the number of the row, edge or statement."""
     reason: str
 
 
-class ImportReport(Documented):
+class ImportReport(BaseModel):
     triples: int
     mentions: int
     rules: int

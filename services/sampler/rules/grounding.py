@@ -11,6 +11,7 @@ from itertools import chain
 
 import duckdb
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 from ...domain.cards import RuleCard
@@ -158,11 +159,10 @@ def _by_triple(
     """Where each triple's instances start, and the instances."""
     if not len(literal_triple):
         return np.zeros(triples + 1, np.int64), np.empty(0, np.int32)
-    from scipy.sparse import csr_array  # slow to import
-
     narrow_starts = literal_starts.astype(np.int32)  # or scipy would widen every index
     ones = np.ones(len(literal_triple), np.bool_)
-    by_triple = csr_array((ones, literal_triple, narrow_starts), shape=(len(literal_starts) - 1, triples)).tocsc()
+    shape = len(literal_starts) - 1, triples
+    by_triple = scipy.sparse.csr_array((ones, literal_triple, narrow_starts), shape=shape).tocsc()
     return by_triple.indptr.astype(np.int64), by_triple.indices.astype(np.int32, copy=False)
 
 

@@ -35,6 +35,7 @@ def _spellings(pairs: Sequence[tuple[str, str]], suffix: str) -> list[tuple[str,
 
 
 _ENDS = [pair for suffix in END_SUFFIXES for pair in _spellings(TRIPLE_ENDS + EDGE_ENDS, suffix)]
+_FIRST_ENDS = {first for first, _ in _ENDS}
 _TRIPLE_ENDS = {pair for suffix in END_SUFFIXES for pair in _spellings(TRIPLE_ENDS, suffix)}
 _PREDICATES = [name + suffix for suffix in PREDICATE_SUFFIXES for name in PREDICATES]
 _PREDICATE_IDS = [name + suffix for name in PREDICATES if name != "edge" for suffix in ("_id", "_uri", "_iri")]
@@ -49,7 +50,7 @@ def names_roles(cells: Sequence[str], options: ImportOptions) -> bool:
     if named and all(name in keys or name.partition(".")[0] in keys for name in named):
         return True
     is_neo4j = keys >= {"start", "end"} and (keys >= {"type", "label"} or "relationship" in keys)
-    return is_neo4j or any(first in keys and second in keys for first, second in _ENDS)
+    return is_neo4j or (bool(keys & _FIRST_ENDS) and any(first in keys and second in keys for first, second in _ENDS))
 
 
 def is_triples_header(cells: Sequence[str], options: ImportOptions) -> bool:
