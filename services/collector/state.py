@@ -139,7 +139,8 @@ class CollectorState:
     def stopped_by(self) -> Stop | None:
         if self.judge and self.plan.spec.unattended:
             return None if self.judge.state == "working" else "unattended"
-        stops = {estimate.stopped_by for estimate in self.estimates().values()}
+        spent = self._budget_spent
+        stops = {self.estimation.stopped_by(measure) or ("budget" if spent else None) for measure in self.plan.measures}
         if None in stops:
             return None
         precedence: tuple[Stop, ...] = ("budget", "unsure", "decided", "cleaned", "margin", "exhausted")
@@ -149,18 +150,28 @@ class CollectorState:
         """An unattended audit has none, whatever it may have taken over from an earlier one."""
         if self.plan.spec.unattended:
             return {}
-        spent = self.plan.spec.budget.used_up(self.effort.answers, self.effort.cost_s)
-        return {measure: self.estimation.estimate(measure, spent) for measure in self.plan.measures}
+        return {measure: self.estimation.estimate(measure, self._budget_spent) for measure in self.plan.measures}
+
+    @property
+    def _budget_spent(self) -> bool:
+        return self.plan.spec.budget.used_up(self.effort.answers, self.effort.cost_s)
 
     def news(self) -> list[Message]:
         """What the other services have yet to hear."""
         stopped_by, revision = self.stopped_by, self.controls.revision
         going = [] if stopped_by else [measure for measure in self.plan.measures if not self.estimation.done(measure)]
         horizons = {measure: self._horizon(measure) for measure in going}
-        updated = EstimateUpdated(horizons=horizons, revision=revision, corrections=self.effort.corrections)
-        kept = self.estimates()["triples"].kept if stopped_by and self.plan.spec.keep_accuracy else None
-        finished = AuditFinished(stopped_by=stopped_by, revision=revision, cut=kept.cut if kept else 0)
-        changes = [new for new, told in ((updated, self._told_helper), (finished, self._told_sampler)) if new != told]
+        cut = (
+            kept.cut
+            if stopped_by and self.plan.spec.keep_accuracy and (kept := self.estimates()["triples"].kept)
+            else 0
+        )
+        corrections, helper, sampler = self.effort.corrections, self._told_helper, self._told_sampler
+        changes: list[Message] = []
+        if (horizons, revision, corrections) != (helper.horizons, helper.revision, helper.corrections):
+            changes.append(EstimateUpdated(horizons=horizons, revision=revision, corrections=corrections))
+        if (stopped_by, revision, cut) != (sampler.stopped_by, sampler.revision, sampler.cut):
+            changes.append(AuditFinished(stopped_by=stopped_by, revision=revision, cut=cut))
         return [*changes, self._plan_batch(going)] if self._owes_batch_plan() else changes
 
     def view(self) -> EstimateView:

@@ -126,7 +126,7 @@ def _question(state: HelperState, key: DrawKey, choose: Chooser, avoided: set[Qu
     welcome = [question for question in free if question.key not in avoided]
     if len(welcome) < len(questions):
         return welcome[0] if welcome else None
-    best = choose(key)
+    best = questions[0] if len(questions) == 1 and not ig.instances else choose(key)
     if best is None or _taken(state, best):
         return None
     return welcome[0] if best.key in avoided else best
@@ -144,8 +144,10 @@ def _second_votes(state: HelperState, applicant: Applicant) -> Iterator[tuple[Dr
 
 def _gold_questions(state: HelperState, applicant: Applicant) -> Iterator[tuple[DrawKey, Question]]:
     """At moments that the annotator cannot foresee."""
-    dice = zlib.crc32(f"{state.controls.plan.seed} {applicant.name} {len(state.leases.tasks)}".encode()) / 2**32
-    if applicant.trusted or dice >= state.review.policy.gold_share:
+    if applicant.trusted:
+        return
+    chance = zlib.crc32(f"{state.controls.plan.seed} {applicant.name} {len(state.leases.tasks)}".encode()) / 2**32
+    if chance >= state.review.policy.gold_share:
         return
     known = list(state.voting.gold.items())
     start = len(state.leases.tasks) % max(1, len(known))

@@ -140,16 +140,14 @@ class HelperState:
 
     @property
     def running_short(self) -> bool:
-        spare = self._spare()
-        return any(spare[measure] <= 1 for measure in self.guidance.horizons)
+        return any(self._spare(measure) <= 1 for measure in self.guidance.horizons)
 
     def shortage(self, extra: int = 0) -> list[IgsWanted]:
         """Ask for enough draws to keep a few ready, and one more for each further annotator at work."""
         ready = DRAWS_AHEAD + max(0, len(self.leases.out) - 1) + extra
-        spare = self._spare()
         totals = {
             measure: min(
-                self.issued[measure] - spare[measure] + ready + self._to_gather(measure), horizon + DRAWS_AHEAD
+                self.issued[measure] - self._spare(measure) + ready + self._to_gather(measure), horizon + DRAWS_AHEAD
             )
             for measure, horizon in self.guidance.horizons.items()
         }
@@ -170,8 +168,8 @@ class HelperState:
             return 0
         return min(MOST_GATHERED, DRAWS_AHEAD * max(0, self.issued[measure] - len(self.open)))
 
-    def _spare(self) -> Counter[Measure]:
-        return Counter(key.measure for key in self.untouched)
+    def _spare(self, measure: Measure) -> int:
+        return [key.measure for key in self.untouched].count(measure)
 
     def _add(self, issued: IgIssued) -> None:
         key = issued.draw.key

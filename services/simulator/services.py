@@ -108,7 +108,7 @@ class Services:
             if helper.events:
                 self.actions.follow_up()
                 helper.events.clear()
-            if collector.events:
+            if collector.events and not bus:
                 for message in collector.state.news():
                     collector.announce(message)
                 collector.events.clear()

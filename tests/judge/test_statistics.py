@@ -77,5 +77,5 @@ def test_a_judge_that_seems_perfect_is_checked_enough_to_meet_a_blind_spot(bench
 def test_labels_overrule_what_a_judge_says_of_itself(right, wrong, chance_if_accepted):
     correct = np.arange(60) % 2
     grades = np.array([grade(right if label else wrong) for label in correct], np.uint8)
-    odds = calibrate(grades, correct.astype(float), np.ones(60))[grade(0.95)]
+    odds = calibrate(grades, correct.astype(float), np.ones(60), 0.5)[grade(0.95)]
     assert 1 / (1 + np.exp(-odds)) == pytest.approx(chance_if_accepted, abs=0.06)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...domain.baselines import Baseline
 from ...domain.draws import Draw, DrawKey
-from ...domain.estimates import Estimate
+from ...domain.estimates import Estimate, Stop
 from ...domain.inference_graphs import Outcome
 from ...domain.plans import Measure, Plan
 from .batches import batch_end, through_batch
@@ -53,6 +53,9 @@ class Estimation:
             self._outcomes[measure][number] = outcome
         if number < self._series[measure].count and outcome != before:
             self._series[measure] = self._new_series(measure)
+
+    def stopped_by(self, measure: Measure) -> Stop | None:
+        return self._current(measure).stopped_by
 
     def done(self, measure: Measure) -> bool:
         return self._current(measure).stopped_by is not None

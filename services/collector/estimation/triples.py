@@ -12,7 +12,7 @@ from .moments import Moments
 
 CORRECT, UNSURE = Verdict.CORRECT, Verdict.UNSURE
 
-PREDICTED_SURPRISES = 8.0
+PREDICTED_SURPRISES = 6.0
 """The variance that a judge's calibration predicts counts for this many observed surprises. Set by simulation."""
 DISTRUST = 0.5
 """It counts for only this part of them when it is the lower of the two."""

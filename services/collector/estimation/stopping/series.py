@@ -1,5 +1,7 @@
 """One measure's completed draws in order, up to the first at which the audit may stop."""
 
+from typing import cast
+
 from ....domain.baselines import Baseline
 from ....domain.draws import Draw, Inferred
 from ....domain.estimates import Estimate, Stop, Unsure
@@ -39,6 +41,7 @@ class Series:
         self.reading = crowd.correct(self._uncorrected)
         self._method = plan.method
         self._inferred: Inferred | None = None
+        self._compares = isinstance(self.estimator, Comparing)
 
     def extend(self, draw: Draw, outcome: Outcome) -> None:
         self.count += 1
@@ -84,7 +87,7 @@ class Series:
         self.gate.conclude(result)
         if note := self._crowd.note(self._uncorrected.mean):
             result.note = f"{result.note} {note}" if result.note else note
-        if isinstance(self.estimator, Comparing) and (difference := self.estimator.difference()):
+        if self._compares and (difference := cast(Comparing, self.estimator).difference()):
             result.change = self.interval.change(self._crowd.correct_change(difference))
         if reading.unsure:
             if_wrong = (result.estimate or 0.0) * (1 - reading.unsure)

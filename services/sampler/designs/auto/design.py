@@ -16,6 +16,7 @@ from ..building import Builder
 from ..design import DrawRandomness, depletion_weight
 from .betting_range import overshoot, shrinkage
 from .blocks import Joins, Tie, partition
+from .calibration import accepted_share
 from .features import features
 from .judged_sample import JudgedSample
 from .lessons import Lesson, lesson_of, passage_correlation, summarise
@@ -289,8 +290,10 @@ class Adaptive:
             np.array([family[triples] for family in self._pool.families]),
             np.cumsum([0, *[len(lesson.triples) for lesson in lessons]]),
             np.array([lesson.random for lesson in lessons], np.bool_),
-            self._judged.grades[triples] if self._judged else None,
         )
+        if judged := self._judged:
+            accepted = accepted_share(judged.grades[np.fromiter(judged.finished, np.int64)])
+            examples = examples._replace(grades=judged.grades[triples], accepted=accepted)
         return fit(examples, self._is_score, self._slots, correlation)
 
 

@@ -61,18 +61,20 @@ class Examples(NamedTuple):
     random: NDArray[np.bool_]
     """For each draw. A probe is not random, so it teaches only about its own groups."""
     grades: NDArray[np.uint8] | None = None
+    accepted: float = 0.5
+    """The judge's verdict on each row, and the share of all its verdicts that accept."""
 
 
 def fit(examples: Examples, is_score: NDArray[np.bool_], slots: int, correlation: float) -> Predictor:
     """`correlation` is that of errors within a draw. The higher it is, the less a draw's total counts for."""
-    correct, levels, groups, starts, random, grades = examples
+    correct, levels, groups, starts, random, grades, accepted = examples
     emphasis = random / np.maximum(0.25, 1 + (np.diff(starts) - 1) * correlation) - 1
     if grades is None:
         offsets, right = np.zeros(GRADES), correct.sum() + 0.5
         intercept = math.log(right / (len(correct) + 1 - right))
         odds = np.full(len(correct), intercept)
     else:
-        offsets, intercept = calibrate(grades, correct, np.repeat(emphasis + 1, np.diff(starts))), 0.0
+        offsets, intercept = calibrate(grades, correct, np.repeat(emphasis + 1, np.diff(starts)), accepted), 0.0
         odds = offsets[grades]
     drift, curves = _fit_curves(correct, levels, starts, emphasis, is_score, odds, 0.0 if grades is None else ANCHOR)
     guesses = np.full(len(groups), GROUP_VARIANCE)
