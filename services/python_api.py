@@ -1,10 +1,14 @@
 """`kgaudit.audit`: a whole audit inside one's own program, answered by one's own function."""
 
+import csv
+import io
 import json
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial, wraps
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +18,8 @@ from .client import Client
 from .collector.reporting.schemas import LabelRow, Report
 from .common.settings import Settings
 from .domain.cards import EntityCard, MentionCard, TripleCard
+from .domain.cleaning.formats import check_outputs, kept_format
+from .domain.cleaning.records import Kept
 from .domain.duplicates import Merge
 from .domain.errors import UserError
 from .domain.estimates import ByMeasure, Decision
@@ -24,6 +30,7 @@ from .domain.scratch import scratch_folder
 from .helper.schemas import DuplicateTask, Judgement, MentionTask, TripleTask
 from .sampler.importing.options import ImportOptions
 from .sampler.judging.judges import JudgeFunction
+from .sampler.schemas import GraphView
 from .server.embedded import Embedded, embedded
 
 Labeller = Callable[[TripleCard], bool | str | None]
@@ -49,6 +56,22 @@ class Result(ByMeasure):
     """Against a threshold. If there is an `opinion`, it is the model's."""
     merges: list[Merge] = field(default_factory=list, repr=False, kw_only=True)
     """If duplicates were measured: the confirmed pairs, and then the likely ones."""
+
+
+@dataclass(frozen=True)
+class CleanResult:
+    summary: str
+    kept: Kept
+    own_form: bool
+    """The output, or else `rows`, is in the graph's own form, and is not a plain table of its triples."""
+    rows: list[dict[str, Any]] = field(repr=False)
+    """Those kept, ready for `pandas.DataFrame`."""
+    dropped: list[dict[str, str]] = field(repr=False)
+    """The others, each with its `reason`."""
+    audit: Result = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        return f"<p><strong>{escape(self.summary)}</strong></p>"
 
 
 def audit(
@@ -88,25 +111,71 @@ def audit(
     if not (functions or unattended):
         raise UserError("Give a `label`, `link` or `match` function; or a `judge` with `unattended=True`.")
     settings.setdefault("measure", list(functions) or "triples")
+    with _imported(graph, rules, options, data) as (server, imported):
+        if judge:
+            settings |= {"judge": _judge_settings(server, judge), "unattended": unattended}
+        audit_id = _start(server, imported.id, settings, fresh)
+        if unattended:
+            deque(server.client.watch(audit_id), maxlen=0)
+        else:
+            _answer_all(server.client, audit_id, functions)
+        return _result(server.client, audit_id)
+
+
+def clean(
+    graph: Any,
+    label: Labeller,
+    *,
+    keep_accuracy: float,
+    output: Path | str | None = None,
+    judge: str | dict[str, Any] | JudgeFunction | None = None,
+    rules: Path | str | None = None,
+    options: ImportOptions | None = None,
+    data: Path | str | None = None,
+    fresh: bool = False,
+    **settings: Any,
+) -> CleanResult:
+    """Keep the largest part of a graph that is shown to be this accurate, and save it as `output` if that is given.
+
+    The other arguments are those of `audit`. A `judge` reads every triple.
+    """
+    with _imported(graph, rules, options, data) as (server, imported):
+        client, layout = server.client, imported.report.layout if imported.report else None
+        format = kept_format(Path(output).suffix, layout) if output else None
+        if output:
+            check_outputs([Path(graph)] if isinstance(graph, str | Path) else [], Path(output))
+        settings |= {"keep_accuracy": keep_accuracy} | ({"judge": _judge_settings(server, judge)} if judge else {})
+        audit_id = _start(server, imported.id, settings, fresh)
+        _answer_all(client, audit_id, {"triples": label})
+        lines, own_form = client.kept(audit_id, "jsonl")
+        if output and format:
+            content, own_form = client.kept(audit_id, format)
+            Path(output).write_bytes(content)
+        found = _result(client, audit_id)
+        assert found.report.cleaning
+        rows = [json.loads(line) for line in lines.splitlines()]
+        dropped = list(csv.DictReader(io.StringIO(client.dropped(audit_id).decode("utf-8-sig"), newline="")))
+        return CleanResult(found.summary, found.report.cleaning.kept, own_form, rows, dropped, found)
+
+
+@contextmanager
+def _imported(
+    graph: Any, rules: Path | str | None, options: ImportOptions | None, data: Path | str | None
+) -> Iterator[tuple[Embedded, GraphView]]:
     with scratch_folder() as scratch:
         paths, options = [_as_file(graph, scratch)], options or ImportOptions()
         if rules:
             paths.append(Path(rules))
             options = options.model_copy(update={"rules_file": Path(rules).name})
-        own = Settings(data=Path(data or scratch / "data"), database_url=None, bus_url=None)
-        with embedded(own) as server:
-            client = server.client
-            graph_id = server.graph(paths, options).id
-            if judge:
-                settings |= {"judge": _judge_settings(server, judge), "unattended": unattended}
-            started, new = server.audit(graph_id, settings, fresh)
-            if started.status == "finished" and not new:  # its answers may be another function's
-                started, _ = server.audit(graph_id, settings, fresh=True)
-            if unattended:
-                deque(client.watch(started.id), maxlen=0)
-            else:
-                _answer_all(client, started.id, functions)
-            return _result(client, started.id)
+        with embedded(Settings(data=Path(data or scratch / "data"), database_url=None, bus_url=None)) as server:
+            yield server, server.graph(paths, options)
+
+
+def _start(server: Embedded, graph_id: str, settings: dict[str, Any], fresh: bool) -> str:
+    started, new = server.audit(graph_id, settings, fresh)
+    if started.status == "finished" and not new:  # its answers may be another function's
+        started, _ = server.audit(graph_id, settings, fresh=True)
+    return started.id
 
 
 def _result(client: Client, audit_id: str) -> Result:

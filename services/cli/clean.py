@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..domain.cleaning.formats import PLAIN_TABLE, kept_format
+from ..domain.cleaning.formats import PLAIN_TABLE, check_outputs, kept_format
 from ..domain.errors import UserError
-from ..domain.folders import graph_files
 from .audit import Browser, UsualPort, keep_results, serving, show_console
 from .audit_options import AuditFlags
 from .downloads import save
@@ -53,7 +52,7 @@ def clean(
         if wishes.keep_accuracy is None:
             raise UserError("Say how accurate the kept part must be, such as --keep-accuracy 0.95.")
         settings, dropped = wishes.settings(), dropped or output.with_name(f"{output.stem}.dropped.csv")
-        _check_places(flags.paths(path), output, dropped)
+        check_outputs(flags.paths(path), output, dropped)
     with user_errors(), serving(data, host, port) as server:
         client = server.client
         with progress_bar() as progress:
@@ -92,20 +91,6 @@ def clean(
             typer.echo("It replaces the table of relationships. Communities and their reports must be built again.")
     reached = report.cleaning.kept.reached(started.population.triples)
     raise typer.Exit(0 if reached else GATE_CODES["fail"])
-
-
-def _check_places(inputs: list[Path], *outputs: Path) -> None:
-    """Before anyone has spent an hour."""
-    taken = {file.resolve() for path in inputs for file in graph_files(path)}
-    folders = {file.parent.resolve() for path in inputs if path.is_dir() for file in graph_files(path)}
-    for output in outputs:
-        if output.resolve().parent in folders:
-            raise UserError(f"{output} is among the graph's own files, and could be read as one. Save it elsewhere.")
-        if output.resolve() in taken:
-            raise UserError(f"{output} is a file of the graph, or is named twice. Choose another name.")
-        if not output.parent.is_dir() or output.is_dir():
-            raise UserError(f"Cannot write {output}: it must be a file in a folder that exists.")
-        taken.add(output.resolve())
 
 
 def _print_curve(cleaned: "Cleaned") -> None:

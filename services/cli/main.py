@@ -10,6 +10,7 @@ import typer
 from . import (
     audit,
     check,
+    clean,
     demo,
     generate,
     inspect,
@@ -55,6 +56,7 @@ for module in (
     audit,
     inspect,
     check,
+    clean,
     rules,
     verify,
     demo,

@@ -19,6 +19,7 @@ def verify(
     from pydantic import ValidationError
 
     from ..collector.reporting.export import Export
+    from ..domain.cleaning.wording import kept_in_words
     from ..domain.wording import NOUNS, stated
     from ..verification import agree, opinion_follows, recompute
 
@@ -42,5 +43,10 @@ def verify(
         claimed = exported.estimates.get(measure)
         verdict = "as the export says" if agree(claimed, found) else f"but the export says {stated(measure, claimed)}"
         typer.echo(f"{NOUNS[measure]} is {stated(measure, found)}, {verdict}.")
+        if found.kept:
+            plan = exported.controls.plan
+            words = kept_in_words(found.kept, plan.population.triples, plan.spec.confidence, found.stopped_by)
+            same = claimed and claimed.kept == found.kept
+            typer.echo(f"{inert(words)} The export {'says the same' if same else 'says otherwise'}.")
         sound &= agree(claimed, found)
     raise typer.Exit(0 if sound else TROUBLE)

@@ -1,5 +1,6 @@
 """Where the files that each graph was imported from are, so that part of it can be saved in its own form."""
 
+import json
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -40,12 +41,13 @@ class OriginalFiles:
 
     def remember(self, graph_id: str, original: Original) -> None:
         (self.folder / graph_id).mkdir(parents=True, exist_ok=True)
-        (self.folder / graph_id / _RECORD).write_text(original.model_dump_json(), encoding="utf-8")
+        text = json.dumps(original.model_dump(), default=str)  # unlike pydantic's, it takes a name that is not UTF-8
+        (self.folder / graph_id / _RECORD).write_text(text, encoding="ascii")
 
     def find(self, graph_id: str) -> Original | None:
         """None if they are gone or have changed: their rows may then be other triples."""
         try:
-            original = Original.model_validate_json((self.folder / graph_id / _RECORD).read_bytes())
+            original = Original.model_validate(json.loads((self.folder / graph_id / _RECORD).read_bytes()))
             return original if Original.as_it_is(original.paths, original.options) == original else None
         except (OSError, UserError, ValueError):
             return None

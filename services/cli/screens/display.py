@@ -41,6 +41,9 @@ def describe(audit: AuditView, baseline_asked: bool) -> str:
     spec = audit.spec
     targets = " and ".join(f"{measure} to ±{100 * spec.margin_of(measure):g}%" for measure in audit.measures)
     said = [f"It measures {targets}, at {100 * spec.confidence:g}% confidence."]
+    if spec.keep_accuracy:
+        aim = f"{100 * spec.keep_accuracy:g}% accurate, at {100 * spec.confidence:g}% confidence"
+        said = [f"It looks for the largest part that is {aim}."]
     if spec.unattended:
         said = [f"It asks no one, and ends with a model's opinion of the triples to ±{100 * spec.margin:g}%."]
     if spec.judge:
@@ -92,6 +95,8 @@ def show_wait(waiting: Waiting) -> None:
 
 
 def in_a_line(view: EstimateView) -> str:
+    if view.triples and (kept := view.triples.kept):
+        return f"{kept.triples:,} triples ({kept.share:.1%}) can be kept"
     return "  ".join(f"{measure} {stated(measure, getattr(view, measure))}" for measure in view.margins)
 
 
@@ -105,6 +110,8 @@ def gauge(view: EstimateView) -> Group:
     for measure in view.margins:
         found = getattr(view, measure)
         rows.add_row(NOUNS[measure], _bar(found), stated(measure, found))
+        if found and found.kept:
+            rows.add_row("So far", in_a_line(view))
     effort = f"{view.answers:,} answers, {view.inferred:,} labels inferred, {duration(view.cost_s)} of human time"
     effort += f" ({time_basis(view.timed, view.answers)})"
     if view.status == "running" and view.remaining_s:

@@ -1,8 +1,10 @@
 """The kinds of file in which a cleaned graph can be saved."""
 
+from pathlib import Path
 from typing import Literal, get_args
 
 from ..errors import UserError
+from ..folders import graph_files
 
 TableFormat = Literal["csv", "tsv", "xlsx", "parquet", "json", "jsonl"]
 RdfSyntax = Literal["ttl", "nt", "nq", "trig", "rdf", "owl", "jsonld"]
@@ -26,3 +28,17 @@ def kept_format(ending: str, layout: str | None) -> KeptFormat:
         if name == ending.lower().removeprefix("."):
             return name
     raise UserError(f"This graph can be saved as .{', .'.join(allowed)}, and not as {ending[:20] or 'that'!r}.")
+
+
+def check_outputs(inputs: list[Path], *outputs: Path) -> None:
+    """Refuse a place that cannot or must not be written, before anyone has spent an hour answering."""
+    taken = {file.resolve() for path in inputs for file in graph_files(path)}
+    folders = {file.parent.resolve() for path in inputs if path.is_dir() for file in graph_files(path)}
+    for output in outputs:
+        if output.resolve().parent in folders:
+            raise UserError(f"{output} is among the graph's own files, and could be read as one. Save it elsewhere.")
+        if output.resolve() in taken:
+            raise UserError(f"{output} is a file of the graph, or is named twice. Choose another name.")
+        if not output.parent.is_dir() or output.is_dir():
+            raise UserError(f"Cannot write {output}: it must be a file in a folder that exists.")
+        taken.add(output.resolve())

@@ -7,6 +7,7 @@ import { fill, h } from "../ui/dom.js";
 import { count, counted, duration, inPercent, percent } from "../ui/format.js";
 import { MEASURES } from "../ui/measures.js";
 import { figures, notice } from "../ui/page.js";
+import { cleaningCard } from "./cleaning.js";
 import { downloadsCard } from "./downloads.js";
 import { judgeCard, takeUpButton } from "./judge.js";
 import { measureCard } from "./measure.js";
@@ -21,6 +22,7 @@ const ENDINGS = {
   ],
   exhausted: ["good", "Everything that could be checked has been"],
   decided: ["good", "The audit has its decision"],
+  cleaned: ["good", "The cleaning has finished", "More answers would add little to what can be kept."],
   budget: ["warn", "The budget ran out before the margin was reached", "Raise it under Settings to carry on."],
   unsure: ["warn", "People were unsure of nearly everything, or seemed to guess", "More answers would not help. Clearer sources might."],
 };
@@ -45,7 +47,9 @@ function opinionTab({ audit, admin }) {
 async function estimateTab({ audit, admin, signal }) {
   const fetchHistory = () => api("GET", `estimates/${audit.id}/history`);
   let history = await fetchHistory();
-  const measures = audit.measures.map((name) => measureCard(name, audit, signal));
+  const measures = audit.spec.keep_accuracy
+    ? [await cleaningCard(audit, admin)]
+    : audit.measures.map((name) => measureCard(name, audit, signal));
   const team = await teamCard(audit, { signal });
   const news = h("div", { class: "stack news", role: "status" });
   const effort = h("section", { class: "card", "aria-label": "Effort" });
@@ -99,6 +103,8 @@ function headline(audit, estimate, admin) {
   if (status === "cancelled")
     return announce("warn", "The audit was cancelled", "These are its figures as they stood.");
   if (status === "finished" && decision) return gateDecision(estimate);
+  if (stopped_by === "budget" && audit.spec.keep_accuracy)
+    return announce("info", "The budget is spent", "What is kept holds. Raise the budget under Settings to try for more.");
   if (status === "finished") return announce(...ENDINGS[stopped_by]);
   if (answers > 0 || status !== "running" || !admin) return null;
   return announce(

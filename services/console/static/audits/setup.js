@@ -19,6 +19,7 @@ import {
 } from "../ui/forms.js";
 import { MEASURES } from "../ui/measures.js";
 import { budgetFields, budgetFrom } from "./budget.js";
+import { cleaningFields } from "./cleaning.js";
 import { judgeFields, judgeForecast, judgeFrom } from "./judge.js";
 
 const CONFIDENCES = ["90", "95", "99"].map((level) => [level, `${level}%`]);
@@ -45,7 +46,7 @@ export function setupForm(graph, earlierAudits) {
     start,
     h("div", { class: "planner" }, mainFields(graph), forecast),
     instructionsField(""),
-    h("div", {}, judgeFields(), gateFields(), baselineField(earlierAudits), folded("Budget", budgetFields()), methodFields()),
+    h("div", {}, judgeFields(), gateFields(), cleaningFields(accuracyInput("keep_accuracy")), baselineField(earlierAudits), folded("Budget", budgetFields()), methodFields()),
     submit("Start audit"),
   );
   keepForecast(forecast, element, graph);
@@ -65,13 +66,13 @@ function mainFields({ name, report }) {
 }
 
 /** Someone who types 0.85 means 85%, and a mark of 0.85% would pass any graph. */
-function passMarkInput() {
+function accuracyInput(name) {
   const oninput = ({ target }) => {
     const share = target.valueAsNumber;
     const advice = `Give it in percent: for ${inPercent(share)}%, type ${inPercent(share)}.`;
     target.setCustomValidity(share > 0 && share <= 1 ? advice : "");
   };
-  return numberInput("threshold", null, { min: 1, max: 99.9, placeholder: "Such as 85", oninput });
+  return numberInput(name, null, { min: 1, max: 99.9, placeholder: "Such as 85", oninput });
 }
 
 const gateFields = () =>
@@ -80,7 +81,7 @@ const gateFields = () =>
     fields(
       field(
         "Pass mark, %",
-        passMarkInput(),
+        accuracyInput("threshold"),
         "The audit ends as soon as accuracy is shown to be above or below this, which is often much sooner.",
       ),
       checkbox("Let me stop at any time", { name: "anytime" }, "A wider interval, which holds whenever you stop."),
@@ -132,6 +133,7 @@ const newAudit = (graph, values) => ({
   measure: measuresFrom(graph, values),
   instructions: values.instructions,
   threshold: optional(values.threshold, fromPercent),
+  keep_accuracy: optional(values.keep_accuracy, fromPercent),
   anytime: Boolean(values.anytime),
   baseline: optional(values.baseline, String),
   budget: budgetFrom(values),
@@ -164,8 +166,12 @@ function keepForecast(shown, element, graph) {
 
 const remark = (text) => h("p", { class: "hint" }, text);
 
-function inWords(forecast, { baseline, threshold, judge, unattended }) {
+function inWords(forecast, { baseline, threshold, judge, unattended, keep_accuracy }) {
   if (unattended) return [h("p", { class: "figure" }, "None"), judgeForecast(forecast.judge)];
+  if (keep_accuracy) {
+    const usual = "Cleaning ends when twice the answers would add little. A budget sets the most.";
+    return [h("p", { class: "figure" }, "200 to 700 answers"), remark(usual), forecast.judge && judgeForecast(forecast.judge)];
+  }
   const saving = baseline ? "a re-audit" : threshold ? "a pass or fail" : judge ? "with a judge it" : "the audit";
   const [least, most] = [forecast.seconds_if_mostly_right, forecast.seconds_if_half_right].map(duration);
   return [
