@@ -27,6 +27,11 @@ def kernel(function: F) -> F:
     return cast(F, Kernel(cast(FunctionType, function), 0))
 
 
+def inner_kernel(function: F) -> F:
+    """One that makes no array, and is called in another's loop. It does not count references to its arguments."""
+    return cast(F, Kernel(cast(FunctionType, function), 0, counts_references=False))
+
+
 def tiered_kernel(longest: int = FEW_ROWS) -> Callable[[F], F]:
     """Runs as Python at first, unless an array argument is longer than `longest`, so that small jobs need no compiler.
 
@@ -52,9 +57,9 @@ def lowest_bit(mask: int) -> int:
 class Kernel:
     tiered = True
 
-    def __init__(self, function: FunctionType, longest: int) -> None:
+    def __init__(self, function: FunctionType, longest: int, counts_references: bool = True) -> None:
         update_wrapper(self, function)
-        self._function, self._longest = function, longest
+        self._function, self._longest, self._counts_references = function, longest, counts_references
         self._seconds_left = INTERPRETED_SECONDS if longest else 0.0
 
     def __call__(self, *arguments: Any) -> Any:
@@ -74,7 +79,7 @@ class Kernel:
         callees = {name: callee.compiled for name, callee in self._callees()}
         function = self._copy(callees | {"lowest_bit": trailing_zeros})
         function.__qualname__ += f"_{self.stamp}"  # numba names its cache files after this
-        return cast(Callable[..., Any], numba.njit(cache=True, nogil=True)(function))
+        return cast(Callable[..., Any], numba.njit(cache=True, nogil=True, _nrt=self._counts_references)(function))
 
     @cached_property
     def interpreted(self) -> Callable[..., Any]:

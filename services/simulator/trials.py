@@ -15,6 +15,7 @@ from typing import Any
 
 from ..domain.comparisons import Figure, Winner
 from ..domain.estimates import ByMeasure, Decision, Estimate, overall
+from ..domain.kernels import always_compile
 from ..domain.plans import DesignName, Plan
 from ..sampler.graph import Graph
 from .cleaning import KeptPart, KeptScore, kept_part, score_kept
@@ -97,6 +98,7 @@ def run_many(
 
 def _warm_up(graph: Graph, gold: Gold, plan: Plan, rollouts: int | None) -> None:
     """Compile kernels and fill caches outside the timings, and keep the collector from walking all of numba."""
+    always_compile()
     run_once(graph, gold, plan, rollouts)
     gc.freeze()
     gc.set_threshold(50_000)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....domain.inference_graphs import NONE
-from ....domain.kernels import kernel, tiered_kernel
+from ....domain.kernels import inner_kernel, kernel, tiered_kernel
 from ...graph import Rows
 from .blocks import LARGEST_PASSAGE_BLOCK, Blocks
 from .predictor import Floats, Predictor
@@ -151,7 +151,7 @@ def pick(seed: int, nominees: Nominees, pool: Pool, predictor: Predictor, prices
     )
 
 
-@kernel
+@inner_kernel
 def _predict(
     block: int, pool: Pool, predictor: Predictor, prices: Prices, triples: Rows, chances: Floats, spreads: Floats
 ) -> int:
@@ -176,7 +176,7 @@ def _predict(
     return size
 
 
-@kernel
+@inner_kernel
 def _best_take(
     size: int, triples: Rows, chances: Floats, spreads: Floats, ruled: int, pool: Pool, prices: Prices
 ) -> tuple[int, float, float]:
@@ -222,7 +222,7 @@ def _rates(spreads: Floats, take: int) -> Floats:
     return rates
 
 
-@kernel
+@inner_kernel
 def _uniform(state: NDArray[np.uint64]) -> float:
     """SplitMix64 (Steele et al., 2014). Making one of numpy's generators would take longer than the whole draw."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
