@@ -13,8 +13,9 @@ from websockets.sync.client import connect
 
 from .collector.reporting.schemas import LabelRow, Report
 from .collector.schemas import EstimateView
-from .domain.cards import MentionCard
+from .domain.cards import EntityCard, MentionCard
 from .domain.cleaning.formats import OWN_HEADER, KeptFormat
+from .domain.duplicates import Merge
 from .domain.errors import STATUS_CODES, Unavailable, UserError
 from .domain.folders import graph_files
 from .domain.inference_graphs import Verdict
@@ -26,7 +27,16 @@ from .sampler.schemas import AuditView, Forecast, GraphSummary, GraphView, Issue
 
 T = TypeVar("T")
 Progress = Callable[[str, float], None]
-Download = Literal["report.html", "report.json", "labels.csv", "labels.jsonl", "labels.xlsx", "export.json"]
+Download = Literal[
+    "report.html",
+    "report.json",
+    "labels.csv",
+    "labels.jsonl",
+    "labels.xlsx",
+    "export.json",
+    "merges.csv",
+    "merges.json",
+]
 
 _ERRORS = {status: kind for kind, status in STATUS_CODES.items()}
 _RETRY_PAUSES = (0.1, 0.5, 1, 2)
@@ -168,6 +178,11 @@ class Client:
         body = {"annotator": annotator, "seconds": seconds, **judgement}
         return self.call(Receipt, "POST", f"/v1/tasks/{task.id}/answer", json=body, again=True)
 
+    def search_entities(self, task: AnyTask, name: str) -> list[EntityCard]:
+        """For a task on duplicates: the entities whose names are most like this one."""
+        audit_id = task.id.partition("-")[0]
+        return self.call(list[EntityCard], "GET", f"/v1/audits/{audit_id}/entities", params={"name": name[:200]})
+
     def undo(self, task: AnyTask, annotator: str | None = None) -> None:
         """The task is then the next one again."""
         self.request("DELETE", f"/v1/tasks/{task.id}/answer", params={"annotator": annotator} if annotator else None)
@@ -227,9 +242,14 @@ class Client:
     def labels(self, audit_id: str) -> list[LabelRow]:
         return [LabelRow.model_validate_json(line) for line in self.download(audit_id, "labels.jsonl").splitlines()]
 
+    def merges(self, audit_id: str) -> list[Merge]:
+        """Of an audit of duplicates: the confirmed pairs, and then the likely ones."""
+        return self.call(list[Merge], "GET", f"/v1/audits/{audit_id}/merges")
+
     def download(self, audit_id: str, what: Download) -> bytes:
         name, format = what.split(".")
-        return self.request("GET", f"/v1/estimates/{audit_id}/{name}", params={"format": format}).content
+        owner = "audits" if name == "merges" else "estimates"
+        return self.request("GET", f"/v1/{owner}/{audit_id}/{name}", params={"format": format}).content
 
     def kept(self, audit_id: str, format: KeptFormat = "csv") -> tuple[bytes, bool]:
         """A cleaned graph, and whether it is in the user's own form rather than a plain table of its triples."""

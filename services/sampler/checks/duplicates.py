@@ -1,9 +1,8 @@
 """Entities that are probably in the graph under another name too."""
 
 import numpy as np
-import scipy
 
-from ..duplicates.chances import PRIOR
+from ..duplicates.chances import PRIOR, chance
 from ..duplicates.index import EntityIndex
 from ..graph import Graph
 from .check import Check, Found, NotApplicable
@@ -17,7 +16,7 @@ def _likely(graph: Graph) -> Found:
     if graph.population.entities < 2:
         raise NotApplicable("The graph has fewer than two entities.")
     first, second, signs = EntityIndex(graph).likely_pairs()
-    chances = scipy.special.expit(signs @ PRIOR)
+    chances = chance(signs @ PRIOR)
     ranked = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances >= LIKELY)]
     best = ranked[np.sort(np.unique(second[ranked], return_index=True)[1])]
     return Found(second[best], first[best])

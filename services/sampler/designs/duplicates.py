@@ -5,26 +5,29 @@ A draw is a draw of triples with entities for units (domain/draws.py), so it is 
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit
 
 from ...domain.draws import Draw, DrawKey, Unit
 from ...domain.duplicates import DuplicateQuestion
 from ...domain.inference_graphs import NONE, InferenceGraph, Outcome
 from ...domain.plans import Plan
 from ...domain.standalone import Selection
-from ..duplicates.chances import PRIOR, Floats, fit
+from ..duplicates.chances import PRIOR, Floats, chance, fit
 from ..duplicates.index import SMALL, Candidates, EntityIndex
 from ..graph import Graph
 from .design import DrawRandomness, depletion_weight
 
 NOMINEES = 64
 """In a large graph each draw picks among this many random entities. That adds under 2% to a plain draw's variance."""
-FLOOR = 0.4
-"""The part of the chance that is spread evenly, as for triples, so that no entity is rarely drawn."""
+FLOOR = 0.3
+"""The part of the chance that is spread evenly, so that no entity is rarely drawn. Its size matters little."""
 REFIT_GROWTH = 1.15
 """The weights are fitted again when the answers have grown by this factor."""
 SURE = 0.02
-"""No prediction is nearer than this to 0 or 1."""
+"""No prediction of the model is nearer than this to 0 or 1."""
+LOG_ODDS = 5.3
+"""Beyond this, which is 1 in 200, a chance is taken to say no more."""
+CALIBRATION_DOUBT = 0.4
+"""Small, since the weights have already been fitted to the same answers."""
 
 _AS_PREDICTED = np.array([0.0, 1.0])
 """The intercept and slope of a calibration that changes nothing."""
@@ -54,7 +57,7 @@ class DuplicatesDesign:
         if size > SMALL and len(nominees) > NOMINEES:
             nominees = generator.choice(nominees, NOMINEES, replace=False)
         predictions = np.full(len(nominees), 0.5) if self._plain else self._predictions(nominees)
-        spread = np.sqrt(predictions * (1 - predictions))
+        spread = np.where(predictions == 1, 1e-9, np.sqrt(predictions * (1 - predictions)))
         odds = FLOOR + (1 - FLOOR) * spread / spread.mean()
         picked = generator.choice(len(nominees), p=odds / odds.sum())
         entity, others = int(nominees[picked]), self._index.candidates(nominees[[picked]]).others[0]
@@ -77,7 +80,7 @@ class DuplicatesDesign:
             self._replies[entity] = reply
 
     def _predictions(self, entities: NDArray[np.int64]) -> Floats:
-        """That the answer will name a duplicate. An entity that was ticked as another's all but surely has one."""
+        """That the answer will name a duplicate. An entity that was ticked as another's has one."""
         if len(self._replies) > REFIT_GROWTH * self._fitted:
             self._refit()
         if self._index.size > SMALL:
@@ -87,7 +90,7 @@ class DuplicatesDesign:
                 self._everyone = self._calibrated(self._index.candidates(np.arange(self._index.size)))
             predictions = self._everyone[entities]
         ticked = [other for reply in self._replies.values() for other in reply.ticked]
-        return np.where(np.isin(entities, ticked), 1 - SURE, predictions)
+        return np.where(np.isin(entities, ticked), 1.0, predictions)
 
     def _refit(self) -> None:
         """First the weights of the signs, on the pairs shown. Then a calibration, which also allows for searches."""
@@ -101,13 +104,13 @@ class DuplicatesDesign:
         )
         self._weights = fit(shown.signs[shown.others != NONE], same[shown.others != NONE].astype(float))
         found = np.array([not reply.empty for reply in replies], float)
-        self._calibration = fit(self._log_odds(shown), found, _AS_PREDICTED)
+        self._calibration = fit(self._log_odds(shown), found, _AS_PREDICTED, CALIBRATION_DOUBT)
         self._fitted, self._everyone = len(replies), None
 
     def _calibrated(self, candidates: Candidates) -> Floats:
-        return np.asarray(np.clip(expit(self._log_odds(candidates) @ self._calibration), SURE, 1 - SURE))
+        return np.asarray(np.clip(chance(self._log_odds(candidates) @ self._calibration), SURE, 1 - SURE))
 
     def _log_odds(self, candidates: Candidates) -> Floats:
-        """That any candidate is the same thing, beside a column of ones."""
-        none = np.where(candidates.others == NONE, 1.0, expit(-candidates.signs @ self._weights)).prod(axis=1)
-        return np.column_stack([np.ones(len(none)), logit(np.clip(1 - none, SURE / 4, 1 - SURE / 4))])
+        """Of the likeliest candidate, beside a column of ones. Many rivals mostly mean a common word."""
+        best = np.where(candidates.others == NONE, -np.inf, candidates.signs @ self._weights).max(axis=1)
+        return np.column_stack([np.ones(len(best)), np.clip(best, -LOG_ODDS, LOG_ODDS)])

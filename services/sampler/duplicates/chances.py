@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 Floats = NDArray[np.floating]
 
@@ -32,12 +31,16 @@ DOUBT = 0.8
 NEWTON_STEPS = 8
 
 
-def fit(signs: Floats, same: Floats, prior: Floats = PRIOR) -> Floats:
+def chance(log_odds: Floats) -> Floats:
+    return (1 + np.tanh(log_odds / 2)) / 2
+
+
+def fit(signs: Floats, same: Floats, prior: Floats = PRIOR, doubt: float = DOUBT) -> Floats:
     """The likeliest weights, given answers on these rows of signs."""
     weights = prior.astype(np.float64)
     for _ in range(NEWTON_STEPS if len(same) else 0):
-        chances = expit(signs @ weights)
-        slope = signs.T @ (same - chances) - (weights - prior) / DOUBT**2
-        step = np.linalg.solve((signs.T * (chances * (1 - chances))) @ signs + np.eye(len(prior)) / DOUBT**2, slope)
+        chances = chance(signs @ weights)
+        slope = signs.T @ (same - chances) - (weights - prior) / doubt**2
+        step = np.linalg.solve((signs.T * (chances * (1 - chances))) @ signs + np.eye(len(prior)) / doubt**2, slope)
         weights += step / max(1.0, np.abs(step).max())  # a full step from far away can overshoot
     return weights

@@ -1,10 +1,9 @@
 """Asks the index of a graph's entities: for an entity's candidates, for the likeliest pairs, and for a typed name."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from ...domain.duplicates import CANDIDATES
 from ...domain.inference_graphs import NONE
@@ -12,6 +11,9 @@ from ..graph import Graph
 from .chances import PRIOR, SIGNS, Floats
 from .indexing import Channel, build_index
 from .spelling import Spelling
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Rows = NDArray[np.integer]
 
@@ -21,9 +23,10 @@ COMMON = 300
 """A key that more entities hold finds no candidates, though it still counts when two are compared."""
 SMALL = 5_000
 """Up to this many entities, the candidates of all are worked out at once, which takes about a second."""
-PAIR_BUDGET = 20_000_000
-PAIRS_COMPARED = 200_000
-"""The search of a whole graph follows its rarest keys to at most the first number of pairs, and compares the best."""
+PAIRS_EACH, FEWEST_PAIRS = 15, 1_000_000
+"""The search of a whole graph follows its rarest keys to this many pairs for each entity, or in all if that is more."""
+PAIRS_COMPARED = 50_000
+"""Of those, the ones that share most are compared in full."""
 BLOCK = 20_000
 """Rows that are multiplied at a time, to bound memory."""
 LEAST_MATCH = 0.4
@@ -64,7 +67,7 @@ class EntityIndex:
         """Two entities and their signs, for the pairs of the whole graph whose names are most alike."""
         holders = np.diff(self._by_key.indptr[: self._starts[Channel.SOURCE] + 1])
         counts = np.bincount(holders[holders <= COMMON], minlength=COMMON + 1) * np.arange(COMMON + 1) ** 2
-        common = max(2, int(np.searchsorted(np.cumsum(counts), PAIR_BUDGET)) - 1)
+        common = max(2, int(np.searchsorted(np.cumsum(counts), max(FEWEST_PAIRS, PAIRS_EACH * self.size))) - 1)
         best = np.empty((3, 0))
         for start in range(0, self.size, BLOCK):
             entities = np.arange(start, min(self.size, start + BLOCK))
@@ -154,9 +157,11 @@ class EntityIndex:
         starts: Rows = self._by_key.indptr
         return starts[keys + 1] - starts[keys]
 
-    def _matrix(self, name: str, width: int) -> sparse.csr_array:
+    def _matrix(self, name: str, width: int) -> "csr_array":
+        from scipy.sparse import csr_array
+
         data, indices, starts = (self._arrays[f"{name}_{part}"] for part in ("data", "indices", "indptr"))
-        return sparse.csr_array((data, indices, starts), shape=(len(starts) - 1, width))
+        return csr_array((data, indices, starts), shape=(len(starts) - 1, width))
 
 
 def _best_of_each(rows: Rows, scores: Floats, most: int) -> tuple[Rows, Rows]:

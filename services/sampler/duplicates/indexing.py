@@ -2,16 +2,18 @@
 
 import re
 from enum import IntEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from ...domain.inference_graphs import NONE
 from ..graph import Graph
 from ..names import readable
 from .spelling import STEM, TRIGRAM_BITS, Keys, Spelling, bag
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 ALIASES = 4
 """The mentions of an entity whose wordings count as its names."""
@@ -49,6 +51,8 @@ def entity_names(graph: Graph) -> list[str]:
 
 def build_index(graph: Graph) -> dict[str, NDArray[Any]]:
     """A key weighs its inverse document frequency, and the product of two rows is a cosine in each channel."""
+    from scipy.sparse import hstack
+
     names = entity_names(graph)
     size, (owners, aliases) = len(names), _aliases(graph)
     for owner, alias in zip(owners.tolist(), aliases, strict=True):
@@ -69,7 +73,7 @@ def build_index(graph: Graph) -> dict[str, NDArray[Any]]:
         *(_first_keys(_matrix(keys(graph), size)) for keys in (_sources, _places, _neighbours)),
     ]
     masses = np.column_stack([_weigh(block) for block in blocks])
-    by_entity = sparse.hstack(blocks, format="csr")
+    by_entity = hstack(blocks, format="csr")
     types = {"": NONE}
     kinds = [types.setdefault(name.casefold(), len(types)) for name in graph.words.entity_type.all()]
     ends = Keys(np.append(graph.subject, graph.object), np.tile(np.arange(len(graph.subject)), 2))
@@ -116,23 +120,25 @@ def _neighbours(graph: Graph) -> Keys:
     return Keys(np.append(graph.subject, graph.object), np.append(graph.object, graph.subject))
 
 
-def _matrix(pairs: Keys, size: int, width: int | None = None) -> sparse.csr_array:
+def _matrix(pairs: Keys, size: int, width: int | None = None) -> "csr_array":
     """Without a `width`, the keys are numbered first."""
+    from scipy.sparse import csr_array
+
     rows, columns = pairs
     if width is None:
         distinct, columns = np.unique(columns, return_inverse=True)
         width = max(1, len(distinct))
     places = rows.astype(np.int32), columns.astype(np.int32)
-    return sparse.csr_array((np.ones(len(rows), np.float32), places), shape=(size, width))
+    return csr_array((np.ones(len(rows), np.float32), places), shape=(size, width))
 
 
-def _first_keys(matrix: sparse.csr_array) -> sparse.csr_array:
+def _first_keys(matrix: "csr_array") -> "csr_array":
     matrix.data[np.arange(matrix.nnz) - np.repeat(matrix.indptr[:-1], np.diff(matrix.indptr)) >= MOST_KEYS] = 0
     matrix.eliminate_zeros()
     return matrix
 
 
-def _weigh(matrix: sparse.csr_array) -> NDArray[np.float32]:
+def _weigh(matrix: "csr_array") -> NDArray[np.float32]:
     """Give each row a length of 1, in place. Returns the total weight of each row's keys."""
     holders = np.bincount(matrix.indices, minlength=matrix.shape[1])
     matrix.data = np.log1p(matrix.shape[0] / np.maximum(1, holders)).astype(np.float32)[matrix.indices]
@@ -141,5 +147,5 @@ def _weigh(matrix: sparse.csr_array) -> NDArray[np.float32]:
     return masses
 
 
-def _parts(name: str, matrix: sparse.csr_array) -> dict[str, NDArray[Any]]:
+def _parts(name: str, matrix: "csr_array") -> dict[str, NDArray[Any]]:
     return {f"{name}_{part}": getattr(matrix, part) for part in ("data", "indices", "indptr")}

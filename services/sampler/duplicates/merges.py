@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import numpy as np
-from scipy.special import expit
 
 from ...domain.duplicates import DuplicateQuestion, Merge
 from ...domain.standalone import Selection
 from ..graph import Graph
-from .chances import fit
+from .chances import chance, fit
 from .index import EntityIndex
 
 LEAST_CHANCE = 0.1
@@ -31,15 +30,17 @@ def merge_list(
     searched = [(asked.entity, other) for asked, reply in settled for other in _named(graph, reply)]
     together = {frozenset(pair): pair for pair in [*((a, b) for a, b, ticked in shown if ticked), *searched]}
 
-    def merge(a: int, b: int, status: Literal["confirmed", "disputed", "likely"], chance: float | None = None) -> Merge:
+    def merge(
+        a: int, b: int, status: Literal["confirmed", "disputed", "likely"], how_likely: float | None = None
+    ) -> Merge:
         return Merge(
-            graph.entity_name(a), graph.entity_label(a), graph.entity_name(b), graph.entity_label(b), status, chance
+            graph.entity_name(a), graph.entity_label(a), graph.entity_name(b), graph.entity_label(b), status, how_likely
         )
 
     merges = [merge(*pair, "disputed" if key in apart else "confirmed") for key, pair in together.items()]
     merges.sort(key=lambda each: each.status)
     first, second, signs = index.likely_pairs()
-    chances, end = expit(signs @ weights), len(merges) + limit
+    chances, end = chance(signs @ weights), len(merges) + limit
     for at in np.lexsort((second, first, -chances)):
         if chances[at] < LEAST_CHANCE or len(merges) == end:
             break
