@@ -9,7 +9,8 @@ from pydantic import TypeAdapter
 from ..common.journal import Journal, Turn, events_table
 from ..common.messaging.inbox import Inbox
 from ..common.runtime import Runtime
-from ..domain.errors import NotFound
+from ..domain.errors import NotFound, Unavailable
+from ..domain.groups import SUSPECTS, Suspect
 from ..domain.messages import BY_TOPIC
 from .state import CollectorEvent, CollectorState
 from .watchers import Feed, Watchers, news
@@ -51,6 +52,14 @@ class Collector:
         await self.inbox.read(audit_id)
         async with self.journal.turn(audit_id) as turn:
             yield turn
+
+    async def suspects(self, audit_id: str) -> list[Suspect]:
+        """They need the graph, which only the sampler has. A report goes without them while it is away."""
+        try:
+            reply = await self._runtime.bus.request(SUSPECTS, audit_id.encode())
+        except Unavailable:
+            return []
+        return TypeAdapter(list[Suspect]).validate_json(reply)
 
     @asynccontextmanager
     async def watching(self, audit_id: str) -> AsyncIterator[Feed]:

@@ -15,6 +15,7 @@ from .costs import Costs
 from .draws import Draw, DrawKey
 from .effort import Effort
 from .estimates import Stop
+from .groups import Grouping, Membership
 from .inference_graphs import Outcome, QuestionKey, RuleInstance
 from .judging import JudgeStatus, Opinion
 from .plans import Measure, Plan
@@ -73,6 +74,10 @@ class AuditCreated(Message):
     """What it takes over from that audit. Release 0.1.0 stored this under the second name."""
     mentions: dict[int, MentionCard] = {}
     """Those that the earlier audit placed, which may be shown as candidates."""
+    groupings: tuple[Grouping, ...] = ()
+    """For the breakdowns. Release 0.1.0 stored none."""
+    memberships: dict[int, Membership] = {}
+    """Of the triples that the earlier audit labelled."""
     scores: dict[str, ScoreSummary] = {}
 
 
@@ -107,6 +112,7 @@ class TripleFacts:
     """Besides its confidence."""
     opinion: Opinion | None = None
     """The judge's, if it had one when the triple was drawn."""
+    groups: Membership = field(default_factory=dict)
     origin: Origin | None = None
     """In a comparison."""
 

@@ -123,6 +123,15 @@ class OwnThresholds(Options):
     completeness_threshold: Threshold | None = None
 
 
+class Focus(Options):
+    """One group of a breakdown."""
+
+    by: str = Field(min_length=1, max_length=2_000)
+    """Such as `predicate`, `document`, `subject_type`, a score or a kept column."""
+    group: str = Field(min_length=1, max_length=20_000)
+    """Its name in the breakdown, or in the input."""
+
+
 class AuditSpec(OwnThresholds, OwnMargins):
     margin: Margin = 0.05
     """Half the width of the interval at which the audit ends."""
@@ -151,6 +160,8 @@ class AuditSpec(OwnThresholds, OwnMargins):
     """Without one, no text leaves the machine."""
     unattended: bool = False
     """Ask no one: end with the judge's opinion, which is not an accuracy. People can take the audit up later."""
+    focus: Focus | None = None
+    """Audit only this group's triples. With the whole graph's audit as `baseline`, none is asked again."""
     anytime: bool = False
     """Report a wider interval that holds whenever one chooses to stop."""
     to_margin: bool = False
@@ -238,6 +249,8 @@ def make_plan(spec: AuditSpec, population: Population) -> Plan:
         raise UserError("A judge reads only triples, so an unattended audit takes no threshold for another measure.")
     if spec.judge and "triples" not in _measures(spec, population):
         raise UserError("A judge reads triples, and this audit does not measure them.")
+    if spec.focus and (population.pair or spec.keep_accuracy or _measures(spec, population) != ("triples",)):
+        raise UserError("An audit of one group measures triple accuracy alone. It can neither compare nor clean.")
     if spec.judge and spec.design != "auto":
         raise UserError("Only the auto design can use a judge.")
     if population.pair:
@@ -279,7 +292,7 @@ def _measures(spec: AuditSpec, population: Population) -> tuple[Measure, ...]:
     if spec.measure is None:
         usual = [measure for measure, definition in MEASURES.items() if definition.by_default(population)]
         allowed = [measure for measure in usual if not MEASURES[measure].obstacle(spec, population)] or usual
-        named = {*(allowed[:1] if spec.threshold or spec.keep_accuracy else allowed), *gated}
+        named = {*(allowed[:1] if spec.threshold or spec.keep_accuracy or spec.focus else allowed), *gated}
     else:
         named = {spec.measure} if isinstance(spec.measure, str) else {*spec.measure}
         named |= {"triples", "linking"} if "both" in named else set()

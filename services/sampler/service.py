@@ -19,18 +19,22 @@ from ..common.tokens import ENROL, tokens
 from ..domain.errors import Conflict, UserError
 from ..domain.estimates import Stop
 from ..domain.forecast import random_sampling_seconds
+from ..domain.groups import SUSPECTS, SUSPECTS_LISTED, Suspect
 from ..domain.instructions import FOUND, default_instructions, stated_question
 from ..domain.messages import BY_TOPIC, AuditChanged, AuditCreated, AuditDeleted, Controls, status
 from ..domain.plans import OwnMargins, Plan, make_plan
 from . import tables
+from .focus import focused, focused_name
 from .graph import Graph
 from .graph_store import GraphStore
+from .groupings import Groupings
 from .integrity import DamagedGraph
 from .judging.forecast import forecast
 from .judging.service import Judges
 from .schemas import AuditChange, AuditView, Forecast, NewAudit
 from .scores import score_summaries
 from .state import SamplerEvent, SamplerState, issue_draws
+from .suspects import suspects
 from .tables import audits
 from .warm_up import warm_up
 from .without_graph import StateWithoutGraph
@@ -56,6 +60,7 @@ class Sampler:
             self._runtime.checks["sampling kernels"] = until_done(compiling, "compiling")
         await self.graphs.start()
         await self._runtime.bus.respond(ENROL, self._store_token)
+        await self._runtime.bus.respond(SUSPECTS, self._suspects_for_report)
         await self.inbox.start()
         self.judges.start()
 
@@ -101,6 +106,16 @@ class Sampler:
         rows = await self._runtime.database.fetch(query.where(audits.c.id == only) if only else query)
         return [AuditView.model_validate_json(view) for (view,) in rows]
 
+    async def suspects(self, audit_id: str, limit: int) -> list[Suspect]:
+        await self.inbox.read(checked("audit", audit_id))
+        async with self.journal.turn(audit_id) as turn:
+            if isinstance(turn.state, StateWithoutGraph):
+                return []
+            return await asyncio.to_thread(suspects, turn.state, limit)
+
+    async def _suspects_for_report(self, audit_id: bytes) -> bytes:
+        return TypeAdapter(list[Suspect]).dump_json(await self.suspects(audit_id.decode(), SUSPECTS_LISTED))
+
     async def set_state(self, audit_id: str, state: Literal["running", "paused", "cancelled"]) -> AuditView:
         async with self.journal.turn(audit_id) as turn:
             if state == "cancelled" and turn.state.stopped_by:
@@ -135,7 +150,7 @@ class Sampler:
 
     def _state(self, created: AuditCreated) -> SamplerState:
         try:
-            return SamplerState(created, self.graphs.open(created.graph_id))
+            return SamplerState(created, focused(self.graphs.open(created.graph_id), created.controls.plan.spec.focus))
         except DamagedGraph as error:
             return StateWithoutGraph(created, error.cause)
         except FileNotFoundError:  # what a re-audit stored beside its graph
@@ -144,14 +159,15 @@ class Sampler:
     async def _draft(self, request: NewAudit, audit_id: str) -> AuditCreated:
         """The event that would start the audit."""
         listed = await self.graphs.ready(request.graph_id)
-        graph = await asyncio.to_thread(self.graphs.open, listed.id)
+        graph = await asyncio.to_thread(lambda: focused(self.graphs.open(listed.id), request.focus))
         plan = make_plan(request.spec, graph.population)
         if request.baseline is not None:
             async with self.journal.turn(request.baseline) as earlier:
                 if plan.population.pair or earlier.state.controls.plan.population.pair:
                     raise UserError("A comparison can neither have a baseline nor be one.")
                 plan = _asking_as_before(plan, earlier.state.controls.plan)
-        name, instructions = request.name or listed.name, request.instructions.strip() or default_instructions(plan)
+        name = request.name or focused_name(listed.name, request.focus)
+        instructions = request.instructions.strip() or default_instructions(plan)
         endpoint = self.judges.bind(request.judge)
         created = AuditCreated(
             audit_id=audit_id,
@@ -160,6 +176,7 @@ class Sampler:
             graph_name=listed.name,
             fingerprint=graph.fingerprint,
             review=request.review,
+            groupings=await asyncio.to_thread(Groupings(graph).listed),
             scores=await asyncio.to_thread(score_summaries, graph),
             controls=Controls(plan, name, instructions, request.lease_seconds, judge_endpoint=endpoint),
         )
@@ -205,7 +222,9 @@ def _asking_as_before(plan: Plan, earlier: Plan) -> Plan:
 def _with_baseline(created: AuditCreated, graph: Graph, earlier: SamplerState) -> AuditCreated:
     baseline = earlier.as_baseline(graph, created.controls.plan)
     mentions = {node.mention: graph.mention_card(node.mention) for node, _ in baseline.placed}
-    return created.model_copy(update={"baseline": earlier.created.audit_id, "earlier": baseline, "mentions": mentions})
+    memberships = Groupings(graph).of(node.triple for node, _ in baseline.labels)
+    taken_over = {"earlier": baseline, "mentions": mentions, "memberships": memberships}
+    return created.model_copy(update={"baseline": earlier.created.audit_id} | taken_over)
 
 
 def _changeable(state: SamplerState) -> Controls:

@@ -33,6 +33,7 @@ from .designs.cleaning.design import Cleaning
 from .designs.design import JudgedDesign, Repriced
 from .designs.reaudit.baseline import EarlierAudit, deleted_cards, make_baseline
 from .graph import Graph
+from .groupings import Groupings
 from .judging.state import Judged, Judging
 
 _INSTANCES_READ = 2000
@@ -56,6 +57,7 @@ class SamplerState:
         self.created = created
         self.controls = created.controls
         self.graph = graph
+        self._groupings = Groupings(graph)
         self.draws: dict[DrawKey, Draw] = {}
         self.outcomes: dict[DrawKey, Outcome | None] = {}
         self.stopped_by: Stop | None = None
@@ -179,7 +181,8 @@ class SamplerState:
             tests = tuple(filter(graph.within_one_source, tests))
         opinion = self.judging.opinions.get(triple) if self.judging else None
         confidence, origin = scores.pop("confidence", None), graph.origins.of(triple) if graph.origins else None
-        return TripleFacts(confidence, tuple(sorted(set(conclusions))), tests, scores, opinion, origin=origin)
+        rules, groups = tuple(sorted(set(conclusions))), self._groupings.of([triple])[triple]
+        return TripleFacts(confidence, rules, tests, scores, opinion, origin=origin, groups=groups)
 
 
 def issue_draws(turn: Turn[SamplerState], in_words: bool = True) -> None:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ...domain.draws import Draw
 from ...domain.estimates import Estimate
+from ...domain.groups import Breakdown, Membership
 from ...domain.judging import JudgeStatus
 from ...domain.messages import Answer, AuditCreated, Controls, QuestionsSetAside, RuleWithdrawn
 from ...domain.plans import Measure
@@ -37,6 +38,9 @@ class Export(BaseModel):
     mention_ids: dict[int, str]
     batch_ends: dict[Measure, list[int]] = {}
     """For each large batch, the first draw that it left out."""
+    memberships: dict[int, Membership] = {}
+    """Each labelled triple's groups, by the codes of `created.groupings`."""
+    breakdowns: list[Breakdown] = []
     judge: JudgeStatus | None = None
     verdicts: dict[int, float | None] = {}
     """The judge's probabilities. An estimate is recomputed without them."""

@@ -1,16 +1,17 @@
 """What the report and the labels files are both made from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from ...domain.groups import Membership, Suspect
 from ...domain.inference_graphs import NONE, Label, MentionNode, TripleNode, Verdict
 from ...domain.measures import Measure
 from ...domain.messages import Answer, Fault
 from ...domain.questions import CANNOT_TELL, NEW_ENTITY, MentionQuestion
 from ...domain.standalone import Selection
-from ..estimation.reaudit.triples import TripleReauditEstimator
-from ..estimation.triples import TripleEstimator, Weighted
+from ..estimation.breakdowns import weighted_labels
+from ..estimation.triples import Weighted
 from ..state import CollectorState
 
 
@@ -21,8 +22,9 @@ class Remarks(NamedTuple):
 
 
 class Findings:
-    def __init__(self, state: CollectorState) -> None:
+    def __init__(self, state: CollectorState, suspects: Sequence[Suspect] = ()) -> None:
         self.state = state
+        self.suspects = list(suspects)
         self.view = state.view()
 
     @cached_property
@@ -76,12 +78,12 @@ class Findings:
 
     @cached_property
     def weighted(self) -> dict[int, Weighted]:
-        """Empty for a design that does not sample the whole graph."""
-        plan = self.state.plan
-        if "triples" not in plan.measures or plan.spec.design == "kgeval":
-            return {}
-        estimator = self.state.estimation.estimator("triples")
-        return estimator.weighted() if isinstance(estimator, TripleEstimator | TripleReauditEstimator) else {}
+        return weighted_labels(self.state.plan, self.state.estimation)
+
+    @cached_property
+    def memberships(self) -> dict[int, Membership]:
+        drawn = {triple: facts.groups for triple, facts in self.state.facts.items() if facts.groups}
+        return self.state.created.memberships | drawn
 
     @cached_property
     def triple_answers(self) -> dict[int, list[Answer]]:

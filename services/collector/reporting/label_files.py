@@ -11,15 +11,15 @@ def as_json_lines(rows: list[LabelRow]) -> bytes:
 
 
 def as_csv(rows: list[LabelRow]) -> bytes:
-    headings, *lines = _table(rows)
+    headings, *lines = table(rows)
     return b"".join(csv_pieces(headings, lines))
 
 
 def as_workbook(rows: list[LabelRow]) -> bytes:
-    return as_sheet("labels", _table(rows))
+    return as_sheet("labels", table(rows))
 
 
-def _table(rows: list[LabelRow]) -> Iterator[list[str | float | None]]:
+def table(rows: list[LabelRow]) -> Iterator[list[str | float | None]]:
     """The header and the rows. A list shares one cell, and each score has a column."""
     fields = [name for name in LabelRow.model_fields if name != "scores"]
     scores = list(dict.fromkeys(name for row in rows for name in row.scores or ()))

@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ...domain import excerpts, judge_wording, wording
+from ...domain import excerpts, group_wording, groups, judge_wording, wording
 from ...domain.measures import MEASURES
 from .schemas import Report
 from .sections import SECTIONS
@@ -21,12 +21,24 @@ _pages.filters |= {
     "time_basis": wording.time_basis,
     "usage": judge_wording.usage_in_words,
     "trouble": judge_wording.trouble_in_words,
+    "stated": wording.stated,
+    "noun": groups.noun,
+    "named_worse": groups.named_worse,
+    "worse_groups": group_wording.worse_groups,
+    "telling": group_wording.telling,
+    "accuracy": group_wording.accuracy,
+    "errors_held": group_wording.errors_held,
+    "faults": group_wording.faults,
     "thousands": "{:,}".format,
     "openings": excerpts.openings,
     "split_at_names": excerpts.split_at_names,
     "citation": excerpts.citation,
     "short": excerpts.short_id,
 }
+
+
+def for_notebook(report: Report) -> str:
+    return _pages.get_template("notebook.html").render(dict(report), nouns=wording.NOUNS)
 
 
 def as_html(report: Report) -> str:

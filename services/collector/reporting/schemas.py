@@ -7,6 +7,7 @@ from ...common.http.schemas import View
 from ...domain.cards import MentionCard, RuleCard, TripleCard
 from ...domain.cleaning.records import CurvePoint, Kept
 from ...domain.costs import Costs
+from ...domain.groups import Breakdown, Suspect
 from ...domain.inference_graphs import Verdict
 from ...domain.messages import Fault
 from ...domain.plans import AuditSpec, Population
@@ -87,6 +88,10 @@ class Report(View):
     """How far to trust the judge and each `score_*` column. Null if there is neither, or no label yet."""
     rejected_by_judge: tuple[JudgedClaim, ...] = ()
     """In an unattended audit, the claims that the model rejects."""
+    breakdowns: tuple[Breakdown, ...] = ()
+    """Accuracy by predicate, document, entity type, score and kept column."""
+    suspects: tuple[Suspect, ...] = ()
+    """The unchecked triples most likely to be wrong."""
     by_predicate: list[Slice]
     by_confidence: list[Slice]
     errors: list[WrongTriple]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from ...domain.estimates import Estimate
+from ...domain.excerpts import short_id
+from ...domain.groups import noun as grouping_noun
 from ...domain.measures import MEASURES, Measure
 from ...domain.plans import Plan
 from ...domain.wording import percent, points
@@ -51,6 +53,8 @@ def summary(findings: Findings) -> str:
 
 def _caveats(findings: Findings) -> Iterator[str]:
     view, retracted = findings.view, findings.state.retracted
+    if focus := findings.state.plan.spec.focus:
+        yield f"This covers only the triples whose {grouping_noun(focus.by)} is “{short_id(focus.group)}”."
     if view.stopped_by == "budget" and not findings.state.plan.spec.keep_accuracy:
         aim = "the threshold was decided" if view.thresholds else "it reached its margin"
         yield f"The audit's budget ran out before {aim}."

@@ -6,12 +6,15 @@ from fastapi import APIRouter, Response
 
 from ...common.http.access import Reader
 from ...common.http.problems import USUAL
+from ...domain.groups import Breakdown
 from ..reporting.export import Export
+from ..reporting.findings import Findings
 from ..reporting.label_files import as_csv, as_json_lines, as_workbook
 from ..reporting.labels import label_rows
 from ..reporting.page import as_html
 from ..reporting.report import build_report
 from ..reporting.schemas import Report
+from ..reporting.sections.breakdowns import breakdowns
 from ..service import Collector
 from ..state import CollectorState
 from .estimates import CurrentCollector
@@ -34,7 +37,15 @@ async def get_report(
 ) -> Response:
     """The findings so far, as data or as one self-contained page."""
     write = as_html if format == "html" else Report.model_dump_json
-    return await _download(collector, audit_id, "report", format, lambda state: write(build_report(state)))
+    suspects = await collector.suspects(audit_id)
+    return await _download(collector, audit_id, "report", format, lambda state: write(build_report(state, suspects)))
+
+
+@router.get("/breakdowns")
+async def get_breakdowns(audit_id: str, _: Reader, collector: CurrentCollector) -> list[Breakdown]:
+    """Where the errors are: accuracy by predicate, document, entity type, score and kept column."""
+    async with collector.current(audit_id) as turn:
+        return await asyncio.to_thread(lambda: breakdowns(Findings(turn.state)))
 
 
 @router.get(
@@ -57,6 +68,7 @@ async def get_export(audit_id: str, _: Reader, collector: CurrentCollector) -> R
 
 
 def _export(state: CollectorState) -> Export:
+    findings = Findings(state)
     return Export.model_construct(
         created=state.created,
         controls=state.controls,
@@ -65,6 +77,8 @@ def _export(state: CollectorState) -> Export:
         triple_ids={triple: card.id for triple, card in state.triples.items()},
         mention_ids={mention: card.id for mention, card in state.mentions.items()},
         batch_ends=state.estimation.batch_ends,
+        memberships=findings.memberships,
+        breakdowns=breakdowns(findings),
         judge=state.judge,
         verdicts={triple: opinion.probability for triple, opinion in state.opinions.items()},
         opinion=state.view().opinion,

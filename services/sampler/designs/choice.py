@@ -11,6 +11,7 @@ from ...domain.errors import UserError
 from ...domain.plans import AuditSpec, DesignName, Measure, Plan, make_plan
 from ..duplicates.cards import duplicate_card
 from ..graph import Graph
+from ..groupings import Groupings
 from .auto.blocks import partition
 from .auto.design import Adaptive, tie_for
 from .auto.features import features
@@ -44,6 +45,7 @@ def prepare(graph: Graph) -> None:
     """
     if graph.population.triples:
         features(Graph.open(graph.folder))
+        Groupings(Graph.open(graph.folder)).listed()
         for costs in PRESETS.values():
             partition(Graph.open(graph.folder), tie_for(graph, costs), "direct")
     if graph.population.pairs:

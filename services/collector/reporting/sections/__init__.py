@@ -6,6 +6,7 @@ Each is a function of the findings and a template, `NAME.html`. Its result is th
 from collections.abc import Callable
 
 from ..findings import Findings
+from .breakdowns import breakdowns, suspects
 from .cleaning import cleaning
 from .errors import errors, wrong_links
 from .method import method
@@ -17,9 +18,11 @@ SECTIONS: dict[str, Callable[[Findings], object]] = {
     "cleaning": cleaning,
     "trust": trust,
     "rejected_by_judge": rejected_by_judge,
+    "breakdowns": breakdowns,
     "by_predicate": by_predicate,
     "by_confidence": by_confidence,
     "errors": errors,
+    "suspects": suspects,
     "wrong_links": wrong_links,
     "rules": rules,
     "method": method,

@@ -1,0 +1,173 @@
+"""Accuracy in each group of a graph, and which groups are worse than the rest.
+
+A group is tested against the rest by Fisher's test (mid-p) on effective counts, in the manner of Rao and Scott. All the
+tests of all the breakdowns share one error rate, by weighted Bonferroni. docs/errors.md gives the reasoning.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...domain.groups import Breakdown, Grouping, GroupResult, Membership
+from ...domain.inference_graphs import Verdict
+from ...domain.plans import Plan
+from .estimation import Estimation
+from .reaudit.triples import TripleReauditEstimator
+from .subsets import clopper_pearson
+from .triples import TripleEstimator, Weighted
+
+OWN_ROW_LABELS, OWN_ROW_SHARE = 8, 0.05
+"""A group has its own row if it has this many labels, or is this much of the graph. The others are pooled."""
+FULL_CLAIM = 0.1
+"""A group's claim on the error rate grows with its share of the graph up to this. A larger one has labels to spare."""
+WHILE_RUNNING = 0.1
+"""The part of the error rate that is used before the audit stops, since people look again and again."""
+PRIOR_CORRELATION, PRIOR_ERRORS = 0.5, 2.0
+"""The errors of one draw are taken to correlate this much, as if so many errors had shown it."""
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+class Sample(NamedTuple):
+    """One entry for each label."""
+
+    wrong: Mask
+    judged: Mask
+    weight: Floats
+    """Zero where people were unsure."""
+    draw: NDArray[np.intp]
+
+
+class Row(NamedTuple):
+    name: str
+    groups: int
+    size: int
+    labels: Mask
+
+
+def weighted_labels(plan: Plan, estimation: Estimation) -> dict[int, Weighted]:
+    """Empty for a design that does not sample the whole graph."""
+    if "triples" not in plan.measures or plan.spec.design == "kgeval":
+        return {}
+    estimator = estimation.estimator("triples")
+    return estimator.weighted() if isinstance(estimator, TripleEstimator | TripleReauditEstimator) else {}
+
+
+def break_down(
+    groupings: Sequence[Grouping],
+    labels: Mapping[int, Weighted],
+    memberships: Mapping[int, Membership],
+    plan: Plan,
+    stopped: bool,
+    faults: Mapping[int, Sequence[str]] | None = None,
+) -> list[Breakdown]:
+    """`faults` has the tags that people put on wrong triples."""
+    if not labels:
+        return []
+    size, confidence = plan.population.triples, plan.spec.confidence
+    sample, tags = _sample(list(labels.values())), [(faults or {}).get(triple, ()) for triple in labels]
+    tables = {
+        grouping.by: list(_rows(grouping, np.array([memberships[triple][grouping.by] for triple in labels]), size))
+        for grouping in groupings
+    }
+    claims = sum(_claim(row, size) for rows in tables.values() for row in rows)
+    rate = (1 - confidence) * (1 if stopped else WHILE_RUNNING) / (claims or 1)
+
+    def result(row: Row) -> GroupResult:
+        correlation = _correlation(sample, row.labels)
+        met = sorted(tag for at in np.flatnonzero(row.labels & sample.wrong) for tag in tags[at])
+        worse = row.size < size and _p_value(sample, row.labels, correlation) < rate * _claim(row, size)
+        found = _accuracy(sample, row, correlation, confidence)
+        return replace(found, worse=worse, faults={tag: met.count(tag) for tag in met})
+
+    return [Breakdown(by, sorted(map(result, rows), key=_rank)) for by, rows in tables.items()]
+
+
+def _sample(labels: list[Weighted]) -> Sample:
+    weight = np.array([label.weight * (label.verdict != Verdict.UNSURE) for label in labels])
+    return Sample(
+        wrong=np.array([label.verdict == Verdict.INCORRECT for label in labels]),
+        judged=np.array([label.verdict != Verdict.UNSURE for label in labels]),
+        weight=np.maximum(weight, 0),
+        draw=np.unique([label.draw for label in labels], return_inverse=True)[1],
+    )
+
+
+def _rows(grouping: Grouping, codes: NDArray[np.integer], size: int) -> Iterator[Row]:
+    rows = [Row(group.name, 1, group.size, codes == group.code) for group in grouping.largest]
+    own = [row for row in rows if row.labels.sum() >= OWN_ROW_LABELS or row.size >= OWN_ROW_SHARE * size]
+    own = rows if len(rows) == grouping.count == len(own) + 1 else own
+    yield from own
+    if small := grouping.count - len(own):
+        others = ~np.any([np.zeros(len(codes), np.bool_), *(row.labels for row in own)], axis=0)
+        yield Row(f"{small:,} small groups", small, size - sum(row.size for row in own), others)
+
+
+def _claim(row: Row, size: int) -> float:
+    return min(FULL_CLAIM, row.size / size) if row.size < size else 0.0
+
+
+def _rank(group: GroupResult) -> tuple[bool, int, int]:
+    return group.groups > 1, -(group.wrong or 0), -group.triples
+
+
+def _error_share(sample: Sample, among: Mask) -> float:
+    weights = sample.weight[among]
+    return float(weights[sample.wrong[among]].sum() / (weights.sum() or 1.0))
+
+
+def _correlation(sample: Sample, group: Mask) -> float:
+    """Of errors within a draw, apart from any that comes of this group differing from the rest.
+
+    A group has too few draws to show its own, so the whole sample's is used.
+    """
+    expected = np.where(group, _error_share(sample, group), _error_share(sample, ~group))
+    residuals = (sample.wrong - expected) * sample.judged
+    sums, squares, sizes = (np.bincount(sample.draw, values) for values in (residuals, residuals**2, sample.judged))
+    together, apart = (sums**2 - squares).sum(), (squares * np.maximum(0, sizes - 1)).sum()
+    prior = PRIOR_ERRORS * max(1.0, float(sizes @ sizes / max(1, sizes.sum())) - 1)
+    return float(np.clip((together + prior * PRIOR_CORRELATION) / (apart + prior), 0, 1))
+
+
+def _effective_size(sample: Sample, among: Mask, correlation: float) -> float:
+    """As how many simple random labels these count, given their weights and their draws (Kish, 1965)."""
+    weights = sample.weight[among]
+    by_draw = np.bincount(sample.draw[among], weights)
+    variance = (1 - correlation) * (weights @ weights) + correlation * (by_draw @ by_draw)
+    return float(weights.sum() ** 2 / (variance or 1.0))
+
+
+def _p_value(sample: Sample, group: Mask, correlation: float) -> float:
+    """The chance of so many of the errors falling in the group, were it like the rest. Counts need not be whole."""
+    cells = []
+    for among in (group, ~group):
+        size, share = _effective_size(sample, among, correlation), _error_share(sample, among)
+        cells += [size * share, size * (1 - share)]
+    wrong, right, other_wrong, other_right = cells
+    moves = np.arange(-np.ceil(min(wrong, other_right)), np.ceil(min(right, other_wrong)) + 1)
+    tables = np.array(cells)[:, None] + np.outer([1, -1, -1, 1], moves)
+    logs = -np.vectorize(math.lgamma)(tables + 1).sum(axis=0)
+    chances = np.exp(logs - logs.max())
+    return float((chances[moves > 0].sum() + chances[moves == 0].sum() / 2) / chances.sum())
+
+
+def _accuracy(sample: Sample, row: Row, correlation: float, confidence: float) -> GroupResult:
+    """The interval keeps within what the labels prove, so it is a point once the group is all labelled."""
+    labels, errors, judged = (int((row.labels & mask).sum()) for mask in (True, sample.wrong, sample.judged))
+    judgeable, right = row.size - (labels - judged), judged - errors
+    least, most = (right / judgeable, 1 - errors / judgeable) if judgeable else (0.0, 1.0)
+    estimate, low, high = None, least, most
+    if judged and labels == row.size:
+        estimate = high = least
+    elif size := _effective_size(sample, row.labels, correlation):
+        estimate = min(most, max(least, 1 - _error_share(sample, row.labels)))
+        _, low, high = clopper_pearson(estimate, size / max(1 - size / judgeable, 1 / judgeable), confidence)
+        low, high = max(least, low), min(most, high)
+    wrong = None if estimate is None else round(judgeable * (1 - estimate))
+    bounds = round(judgeable * (1 - high)), round(judgeable * (1 - low))
+    return GroupResult(row.name, row.groups, row.size, labels, errors, estimate, low, high, wrong, *bounds)

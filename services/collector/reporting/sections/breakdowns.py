@@ -1,0 +1,16 @@
+"""Where the errors are: accuracy by group, and the unchecked triples most likely to be wrong."""
+
+from ....domain.groups import Breakdown, Suspect
+from ...estimation.breakdowns import break_down
+from ..findings import Findings
+
+
+def breakdowns(findings: Findings) -> list[Breakdown]:
+    state, found = findings.state, findings.view.triples
+    faults = {triple: findings.remarks(triple).faults for triple in findings.weighted if triple in findings.labels}
+    stopped = bool(found and found.stopped_by)
+    return break_down(state.created.groupings, findings.weighted, findings.memberships, state.plan, stopped, faults)
+
+
+def suspects(findings: Findings) -> list[Suspect]:
+    return findings.suspects
