@@ -22,6 +22,7 @@ MOST_KEYS = 64
 NEAR = 120
 """Characters, or about a sentence. A second name for a thing often stands beside the first."""
 
+_NO_TYPE = ("", "unknown", "other")
 _CODE = re.compile(r"\S*\d\S*")
 _POSSESSIVE = re.compile(r"\w['\u2019][sS]? \w")
 
@@ -74,7 +75,7 @@ def build_index(graph: Graph) -> dict[str, NDArray[Any]]:
     ]
     masses = np.column_stack([_weigh(block) for block in blocks])
     by_entity = hstack(blocks, format="csr")
-    types = {"": NONE}
+    types = dict.fromkeys(_NO_TYPE, NONE)
     kinds = [types.setdefault(name.casefold(), len(types)) for name in graph.words.entity_type.all()]
     ends = Keys(np.append(graph.subject, graph.object), np.tile(np.arange(len(graph.subject)), 2))
     return {
