@@ -8,7 +8,7 @@ It is stored for ever: a field added here needs a default.
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .cards import TripleCard
@@ -29,6 +29,8 @@ class Sample:
     """Of the set."""
     draws: tuple[Draw, ...]
     verdicts: dict[int, Verdict]
+    rows: dict[int, int] = field(default_factory=dict)
+    """For each of those triples that the re-audit's graph still has, its row there."""
 
     @property
     def evidence(self) -> float:
@@ -91,6 +93,8 @@ class TripleBaseline:
     """Of the unlabelled ones, in random order: as many as it could pay to ask about."""
     joint: JointDraws | None = None
     """If given, `deleted_sample` holds the deleted triples in its draws."""
+    still_a_sample: bool = False
+    """No edit shows a sign of having followed from the labels, so those that are left can serve a breakdown."""
 
     def sizes(self) -> dict[int, int]:
         """Of the parts to draw from."""

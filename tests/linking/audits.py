@@ -1,9 +1,16 @@
 """Small graphs, and audits of them that are answered from gold labels."""
 
+from scipy.stats import binom
+
 from benchmarks.versions import build, including_deleted
 from kgaudit.domain.plans import AuditSpec, make_plan
 from kgaudit.simulator.loop import LocalAudit
 from kgaudit.simulator.trials import run_many, summarise
+
+
+def coverage_floor(runs):
+    """Intervals that hold 95% of the time cover less than this in under one set of so many runs in ten."""
+    return binom.ppf(0.1, runs, 0.95) / runs
 
 
 def imported(tmp_path_factory, rows):

@@ -7,7 +7,7 @@ from benchmarks.linking import POPULATIONS, mention_rows
 from benchmarks.reaudit import follow
 from benchmarks.versions import relinked
 from kgaudit.domain.plans import AuditSpec
-from tests.linking.audits import audited, imported
+from tests.linking.audits import audited, coverage_floor, imported
 
 ROWS = mention_rows(POPULATIONS["long-tail"](np.random.default_rng(1)))
 
@@ -21,10 +21,17 @@ def test_relinked_mentions_are_followed_without_bias(tmp_path_factory, first):
     second = imported(tmp_path_factory, relinked(ROWS, 0.1, np.random.default_rng(0), 1))
     runs = [follow([first, second], AuditSpec(seed=seed, margin=0.07), "linking") for seed in range(30)]
     fresh, later = zip(*runs, strict=True)
-    assert fmean(result.covered for result in later) >= 0.88
-    assert fmean(result.change_covered for result in later) >= 0.88
-    assert abs(fmean(result.error for result in later)) < 0.015
+    assert fmean(result.covered for result in later) >= coverage_floor(len(runs))
+    assert fmean(result.change_covered for result in later) >= coverage_floor(len(runs))
+    assert abs(fmean(result.error for result in later)) < 0.012  # two standard errors
     assert fmean(result.cost for result in later) < fmean(result.cost for result in fresh) * 1.05
+
+
+def test_a_small_repair_costs_little(tmp_path_factory, first):
+    earlier, _, _ = audited(*first)
+    audit, found, truth = audited(*imported(tmp_path_factory, ROWS[1:]), earlier)
+    assert found.low <= truth <= found.high
+    assert audit.meter.seconds < earlier.meter.seconds / 5
 
 
 def test_renamed_entities_in_another_order_cost_nothing_twice_over(tmp_path_factory, first):

@@ -16,8 +16,9 @@ from kgaudit.sampler.designs.reaudit.baseline import EarlierAudit, make_baseline
 from kgaudit.sampler.designs.reaudit.subgraph import Subgraph
 from kgaudit.sampler.graph import Graph
 from kgaudit.sampler.importing.pipeline import import_graph
+from kgaudit.simulator.gold import VERDICTS
 from kgaudit.simulator.loop import LocalAudit
-from tests.linking.audits import audited, imported, plan_for, triple_rows
+from tests.linking.audits import audited, coverage_floor, imported, plan_for, triple_rows
 
 ROWS = triple_rows([int(row % 5 > 0) for row in range(4000)])
 
@@ -48,11 +49,11 @@ def test_a_chain_with_bad_additions_is_followed_cheaply_and_without_bias(chain):
     runs = [follow(chain, AuditSpec(seed=seed, design="srs"), "triples") for seed in range(30)]
     fresh, *later = zip(*runs, strict=True)
     for results in later:
-        assert fmean(result.covered for result in results) >= 0.83
-        assert fmean(result.change_covered for result in results) >= 0.83
-        assert abs(fmean(result.error for result in results)) < 0.015
-        assert fmean(result.change_half_width for result in results) < 0.05
-        assert fmean(result.cost for result in results) < fmean(result.cost for result in fresh) / 1.5
+        assert fmean(result.covered for result in results) >= coverage_floor(len(runs))
+        assert fmean(result.change_covered for result in results) >= coverage_floor(len(runs))
+        assert abs(fmean(result.error for result in results)) < 0.01  # two standard errors
+        assert fmean(result.change_half_width for result in results) < 0.036
+        assert fmean(result.cost for result in results) < fmean(result.cost for result in fresh) / 2.1
 
 
 def test_the_same_triples_in_another_order_cost_nothing(tmp_path_factory, first):
@@ -85,6 +86,27 @@ def test_deleting_the_errors_that_were_found_does_not_flatter_the_rest(tmp_path_
     cleaned = imported(tmp_path_factory, [row for at, row in enumerate(ROWS) if at not in found_wrong])
     _, found, truth = audited(*cleaned, earlier)
     assert found.estimate - truth == pytest.approx(before.estimate - 0.8, abs=0.01)
+
+
+def test_earlier_labels_serve_a_breakdown_unless_the_edit_followed_from_them(tmp_path_factory, chain):
+    earlier, _, _ = audited(*chain[0])
+    before = earlier.estimation.estimator("triples").weighted()
+    same, _, _ = audited(*imported(tmp_path_factory, ROWS[::-1]), earlier, margin=0.052)
+    after = same.estimation.estimator("triples").weighted()
+    assert {len(ROWS) - 1 - row: label.weight for row, label in after.items()} == pytest.approx(
+        {row: label.weight for row, label in before.items()}, rel=0.05
+    )
+    audit, found, _ = audited(*chain[2], audited(*chain[1], earlier)[0])
+    weighted = audit.estimation.estimator("triples").weighted()
+    assert all(label.verdict == VERDICTS[chain[2][1].verdicts[row]] for row, label in weighted.items())
+    right = sum(label.weight for label in weighted.values() if label.verdict == Verdict.CORRECT)
+    assert right == pytest.approx(found.estimate, abs=0.005)
+    assert sum(label.weight for row, label in weighted.items() if row >= 3600) == pytest.approx(0.1, abs=0.02)
+    spotless = [row for at, row in enumerate(ROWS) if at not in before or row["gold"] == "1"]
+    audit, _, _ = audited(*imported(tmp_path_factory, spotless), earlier)
+    assert set(audit.estimation.estimator("triples").weighted()) <= {
+        unit.triple for draw in audit.draws.values() for unit in draw.units
+    }
 
 
 def test_deleting_errors_wherever_they_are_shows_as_a_gain(tmp_path_factory, first):

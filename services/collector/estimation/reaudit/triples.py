@@ -5,6 +5,7 @@ Earlier labels speak only for the graph that they were drawn from, so the edit m
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 
 from ....domain.baselines import WHOLE, Sample, TripleBaseline, Weights
 from ....domain.draws import Draw
@@ -14,6 +15,7 @@ from ..estimator import Difference, Reading, Stake, unanimous
 from ..stopping.intervals import at_edge, possible_mean
 from ..triples import TripleEstimator, Weighted
 from .sums import Addend, difference, weighted_sum
+from .weights import WeightedSample, pooled
 
 CORRECT, INCORRECT, UNSURE = Verdict.CORRECT, Verdict.INCORRECT, Verdict.UNSURE
 
@@ -69,11 +71,30 @@ class TripleReauditEstimator:
         return (factor - 1) * weights.evidence / max(1.0, *(rate**2 for rate in rates))
 
     def weighted(self) -> dict[int, Weighted]:
-        """As `TripleEstimator.weighted`, for the fresh draws from the whole graph.
+        """As `TripleEstimator.weighted`, for the triples of the graph.
 
-        They alone are a fair sample of each subset of it, since the edit may have followed from the earlier labels.
+        After an edit that followed from the earlier labels, only fresh draws from the whole graph are a fair sample.
         """
+        size, reading = self._baseline.size, self.reading()
+        if len(self._known) == size:
+            return {triple: Weighted(verdict, 1 / size, triple) for triple, verdict in self._known.items()}
+        if self._baseline.still_a_sample and reading.mean is not None:
+            return pooled(self._weighted_samples(), self._known, reading)
         return self._estimators[WHOLE].weighted() if self._parts[WHOLE].evidence else {}
+
+    def _weighted_samples(self) -> Iterator[WeightedSample]:
+        """Every sample in the estimate, with its weight there. A triple of the graph can expect 1/N in all."""
+        weights, size = self._weights(), self._baseline.size
+        for part, estimator in self._estimators.items():
+            if weights.parts[part]:
+                yield weights.parts[part], {row: label for row, label in estimator.weighted().items() if row < size}
+        scale = weights.earlier
+        for estimate in reversed(self._baseline.estimates):
+            for weight, sample in estimate.samples:
+                if scale and sample.rows:
+                    labels = self._replayed(sample).weighted()
+                    yield scale * weight, {row: labels[triple] for triple, row in sample.rows.items()}
+            scale *= estimate.earlier
 
     def difference(self) -> Difference | None:
         """This estimate less the earlier one."""
@@ -100,13 +121,16 @@ class TripleReauditEstimator:
         ]
 
     def _addend(self, weight: float, sample: Sample) -> Addend:
-        verdicts = {triple: self._counted_as(verdict) for triple, verdict in sample.verdicts.items()}
         if math.isinf(sample.evidence):
-            return Addend(weight, _exact(Counter(verdicts.values())), math.inf)
-        estimator, outcome = TripleEstimator(sample.size), Outcome({row: Label(v) for row, v in verdicts.items()}, {})
+            return Addend(weight, _exact(Counter(map(self._counted_as, sample.verdicts.values()))), math.inf)
+        return Addend(weight, self._replayed(sample).reading(), sample.evidence, len(sample.draws))
+
+    def _replayed(self, sample: Sample) -> TripleEstimator:
+        estimator = TripleEstimator(sample.size, self._unsure_as)
+        outcome = Outcome({row: Label(verdict) for row, verdict in sample.verdicts.items()}, {})
         for draw in sample.draws:
             estimator.extend(draw, outcome)
-        return Addend(weight, estimator.reading(), sample.evidence, len(sample.draws))
+        return estimator
 
     def _know(self, triple: int, verdict: Verdict) -> None:
         if triple in self._known:

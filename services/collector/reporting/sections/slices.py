@@ -15,7 +15,7 @@ BANDS = 4
 
 def by_predicate(findings: Findings) -> list[Slice]:
     cards = findings.state.triples
-    predicates = {triple: cards[triple].predicate or "(no predicate)" for triple in findings.weighted}
+    predicates = {triple: cards[triple].predicate or "(no predicate)" for triple in _described(findings)}
     return sorted(slices(findings, predicates), key=lambda part: (-part.labels, part.name))
 
 
@@ -25,7 +25,7 @@ def by_confidence(findings: Findings) -> list[Slice]:
 
 def slices(findings: Findings, names: dict[int, str]) -> list[Slice]:
     """`names` says which part each weighted triple belongs to."""
-    state, weighted = findings.state, findings.weighted
+    state, weighted = findings.state, _described(findings)
     members: defaultdict[str, list[Weighted]] = defaultdict(list)
     for triple, name in names.items():
         members[name].append(weighted[triple])
@@ -40,7 +40,7 @@ def slices(findings: Findings, names: dict[int, str]) -> list[Slice]:
 
 def _bands(findings: Findings) -> dict[int, str]:
     """Each triple's band, lowest first. A confidence can be on any scale, so the bands are quantiles."""
-    state, weighted = findings.state, findings.weighted
+    state, weighted = findings.state, _described(findings)
     scores = {triple: score for triple in weighted if (score := state.facts[triple].confidence) is not None}
     if not scores:
         return {}
@@ -50,3 +50,8 @@ def _bands(findings: Findings) -> dict[int, str]:
     ends = {band: dict.fromkeys(f"{end:.3g}" for end in values[bands == band][[0, -1]]) for band in set(bands)}
     named = {triple: " to ".join(ends[band]) for triple, band in zip(ranked, bands, strict=True)}
     return named | {triple: "none given" for triple in weighted if triple not in scores}
+
+
+def _described(findings: Findings) -> dict[int, Weighted]:
+    """Empty if the weights rest on an earlier audit's labels, whose triples this one has no words for."""
+    return findings.weighted if findings.weighted.keys() <= findings.state.triples.keys() else {}

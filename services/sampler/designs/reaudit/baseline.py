@@ -40,6 +40,8 @@ JOINT_SAMPLED = 0.1
 """Joint draws are with replacement, which wastes more than they save once this share of a graph has been sampled."""
 JOINT_UNEXPLAINED = 0.8
 """They save about a fifth, and use no predictions. Predictions that leave less of the variance than this save more."""
+UNLIKELY = 0.025
+"""An edit is taken to have followed from the labels if chance would delete so many of them, or so few, this seldom."""
 FORGOTTEN_CHANGE = 0.25
 """Once this share of the links has changed, a sample at ±5% is worth under 1% of a fresh one and is dropped."""
 
@@ -134,7 +136,7 @@ def _triples(
         wanted = math.ceil(1 + SPARE_DELETED * min(evidence, len(rows)) * len(unlabelled) / len(rows))
         picked = (len(added) + random.choice(unlabelled, min(len(unlabelled), MOST_DELETED, wanted), False)).tolist()
     return TripleBaseline(
-        estimates=estimates,
+        estimates=tuple(_followed(estimate, rows) for estimate in estimates),
         evidence=None if math.isinf(evidence) else evidence,
         earlier_size=len(rows),
         size=graph.population.triples,
@@ -144,7 +146,29 @@ def _triples(
         unlabelled_deleted=len(unlabelled),
         deleted_sample=deleted.in_words(picked),
         joint=joint,
+        still_a_sample=math.isinf(evidence) or _still_a_sample(earlier, len(estimates) > 1, rows, verdicts),
     )
+
+
+def _followed(estimate: WeightedSum, rows: Rows) -> WeightedSum:
+    """With the rows that its samples' triples have in the next version."""
+
+    def moved(sample: Sample) -> Sample:
+        found = {triple: rows.item(row) for triple, row in sample.rows.items() if row < len(rows)}
+        return replace(sample, rows={triple: row for triple, row in found.items() if row != NONE})
+
+    return replace(estimate, samples=tuple((weight, moved(sample)) for weight, sample in estimate.samples))
+
+
+def _still_a_sample(earlier: EarlierAudit, builds_on_others: bool, rows: Rows, verdicts: dict[int, Verdict]) -> bool:
+    from scipy.special import bdtr, bdtrc
+
+    before = earlier.baseline.triples if isinstance(earlier.baseline, DifferenceBaseline) else None
+    if builds_on_others and before and not before.still_a_sample:
+        return False
+    deleted, share = sum(rows.item(triple) == NONE for triple in verdicts), float((rows == NONE).mean())
+    tails = bdtr(deleted, len(verdicts), share), bdtrc(deleted - 1, len(verdicts), share)
+    return bool(min(tails) > UNLIKELY)
 
 
 def _estimates(earlier: EarlierAudit) -> tuple[tuple[WeightedSum, ...], float]:
@@ -166,7 +190,7 @@ def _sample(size: int, completed: list[tuple[Draw, Outcome]], part: int) -> Samp
     completed = [(draw, outcome) for draw, outcome in completed if draw.part == part]
     verdicts = {unit.triple: outcome.triples[unit.triple].verdict for draw, outcome in completed for unit in draw.units}
     draws = tuple(replace(draw, ig=InferenceGraph(), reach=None, last=False) for draw, _ in completed)
-    return Sample(size, draws, verdicts)
+    return Sample(size, draws, verdicts, {triple: triple for triple in verdicts})
 
 
 def _favouring_joint_draws(
