@@ -15,11 +15,13 @@ from typing import Any
 import duckdb
 
 from .client import Client
+from .collector.reporting.page import for_notebook
 from .collector.reporting.schemas import LabelRow, Report
 from .common.settings import Settings
 from .domain.cards import EntityCard, MentionCard, TripleCard
 from .domain.cleaning.formats import check_outputs, kept_format
 from .domain.cleaning.records import Kept
+from .domain.comparisons import Comparison
 from .domain.duplicates import Merge
 from .domain.errors import UserError
 from .domain.estimates import ByMeasure, Decision
@@ -56,6 +58,14 @@ class Result(ByMeasure):
     """Against a threshold. If there is an `opinion`, it is the model's."""
     merges: list[Merge] = field(default_factory=list, repr=False, kw_only=True)
     """If duplicates were measured: the confirmed pairs, and then the likely ones."""
+
+    @property
+    def comparison(self) -> Comparison | None:
+        """From `compare`, where `triples` is the new graph's accuracy and `report.comparison` has what got worse."""
+        return self.triples.comparison if self.triples else None
+
+    def _repr_html_(self) -> str:
+        return for_notebook(self.report)
 
 
 @dataclass(frozen=True)
@@ -178,6 +188,30 @@ def _start(server: Embedded, graph_id: str, settings: dict[str, Any], fresh: boo
     return started.id
 
 
+def compare(
+    old: Any,
+    new: Any,
+    label: Labeller,
+    *,
+    judge: str | dict[str, Any] | JudgeFunction | None = None,
+    options: ImportOptions | None = None,
+    data: Path | str | None = None,
+    fresh: bool = False,
+    **settings: Any,
+) -> Result:
+    """Find which of two graphs is better. `label` is not told which a claim is from. The rest is as for `audit`."""
+    with scratch_folder() as scratch:
+        old, new = _as_file(old, scratch, "old"), _as_file(new, scratch, "new")
+        with _imported(new, None, options, data) as (server, graph):
+            against = server.graph([old], options or ImportOptions())
+            pair = server.pair(graph.id, against.id, settings.get("question"))
+            if judge:
+                settings["judge"] = _judge_settings(server, judge)
+            audit_id = _start(server, pair.id, settings, fresh)
+            _answer_all(server.client, audit_id, {"triples": label})
+            return _result(server.client, audit_id)
+
+
 def _result(client: Client, audit_id: str) -> Result:
     report, html = client.report(audit_id), client.download(audit_id, "report.html").decode()
     found, opinion = report.result, None
@@ -246,14 +280,14 @@ def _verdict(said: Any) -> Verdict:
         raise UserError(f"`label` returned {said!r}: it must be True, False or None.") from None
 
 
-def _as_file(graph: Any, folder: Path) -> Path:
+def _as_file(graph: Any, folder: Path, name: str = "triples") -> Path:
     if isinstance(graph, str | Path):
         return Path(graph)
     if isinstance(graph, list):
-        file = folder / "triples.jsonl"
+        file = folder / f"{name}.jsonl"
         file.write_text("".join(json.dumps(row) + "\n" for row in graph), encoding="utf-8")
         return file
-    file = folder / "triples.parquet"
+    file = folder / f"{name}.parquet"
     with duckdb.connect() as db:
         try:
             db.register("frame", graph)

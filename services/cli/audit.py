@@ -39,6 +39,9 @@ _WAITING = (
     "Waiting for a person to answer there. With no one at hand, --judge MODEL --unattended gives a model's opinion."
 )
 
+Terminal = Annotated[bool, typer.Option("--terminal", help="Ask the questions here, not in a browser.")]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Start a new audit, and reuse no earlier answers.")]
+ReportFile = Annotated[Path | None, typer.Option(help="Also save the report here (.html or .json).")]
 Browser = Annotated[bool, typer.Option(help="Open the console in a browser.")]
 UsualPort = Annotated[int | None, typer.Option(min=0, max=65535, show_default="8000, or any free one")]
 
@@ -49,10 +52,10 @@ def audit(
     path: GraphPath,
     wishes: AuditFlags,
     flags: ImportFlags,
-    terminal: Annotated[bool, typer.Option("--terminal", help="Ask the questions here, not in a browser.")] = False,
+    terminal: Terminal = False,
     browser: Browser = True,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Start a new audit, and reuse no earlier answers.")] = False,
-    report: Annotated[Path | None, typer.Option(help="Also save the report here (.html or .json).")] = None,
+    fresh: Fresh = False,
+    report: ReportFile = None,
     host: Host = "127.0.0.1",
     port: UsualPort = None,
     data: Data = None,
@@ -62,12 +65,10 @@ def audit(
     Exits with 0 when done, 3 if a gate fails, 4 if it is undecided, and 5 if the audit is left unfinished.
     Unattended, the codes follow the judge's opinion: 5 if it judged too little, and 1 if it is not working.
     """
-    from .screens.display import describe, exit_code, follow, print_findings
-    from .screens.questions import ask_all
-
     with user_errors():
         settings, options = wishes.settings(), flags.options()
-        report_kind = report and format_named(report, REPORTS)
+        if report:
+            format_named(report, REPORTS)
         if terminal and wishes.unattended:
             raise UserError("--unattended asks no one, so it cannot go with --terminal.")
     with user_errors(), serving(data, host, port) as server:
@@ -81,34 +82,52 @@ def audit(
         started, new = server.audit(graph.id, settings, fresh, baseline, partial(_introduce, client, graph, settings))
         if new and earlier and not fresh:
             typer.echo(f"\n{_earlier_answers(server, started, earlier)}")
-        live = started.status != "finished"
-        verb = "Started" if new else "Resuming" if live else "Found the finished"
-        typer.echo(f"\n{verb} audit {started.id}. Answers are kept in {server.data}.")
-        typer.echo(describe(started, "baseline" in settings))
-        with suppress(KeyboardInterrupt):
-            if live and wishes.unattended:
-                follow(client.watch(started.id))
-            elif live and terminal:
-                ask_all(client, started.id, started.instructions)
-            elif live:
-                if not show_console(server, f"audit={started.id}&view=annotate", browser, "Annotate at"):
-                    typer.echo(_WAITING)
-                follow(client.watch(started.id))
-        findings = client.report(started.id)
-        print_findings(findings)
-        keep_results(server, started.id)
-        if report and report_kind:
-            save(client.download(started.id, report_kind), report)
-        code = exit_code(findings.result)
-        if findings.result.stopped_by == "unattended":
-            typer.echo(_after_opinion(findings.result))
-        elif code == UNFINISHED:
-            typer.echo("Run the same command to carry on.")
-        elif not live:
-            typer.echo(f"{_WAYS_ON.get(findings.result.stopped_by, '')}Pass --fresh to start again.")
-        elif not terminal:
-            _linger()
+        code = conduct(server, started, new, terminal, browser, report, "baseline" in settings)
     raise typer.Exit(code)
+
+
+def conduct(
+    server: "Embedded",
+    started: "AuditView",
+    new: bool,
+    terminal: bool,
+    browser: bool,
+    report: Path | None,
+    baseline_asked: bool = False,
+) -> int:
+    """Have the audit answered, print and keep its results, and give the exit code."""
+    from .screens.display import describe, exit_code, follow, print_findings
+    from .screens.questions import ask_all
+
+    client = server.client
+    live = started.status != "finished"
+    verb = "Started" if new else "Resuming" if live else "Found the finished"
+    typer.echo(f"\n{verb} audit {started.id}. Answers are kept in {server.data}.")
+    typer.echo(describe(started, baseline_asked))
+    with suppress(KeyboardInterrupt):
+        if live and started.spec.unattended:
+            follow(client.watch(started.id))
+        elif live and terminal:
+            ask_all(client, started.id, started.instructions)
+        elif live:
+            if not show_console(server, f"audit={started.id}&view=annotate", browser, "Annotate at"):
+                typer.echo("Waiting for a person to answer there." if started.population.pair else _WAITING)
+            follow(client.watch(started.id))
+    findings = client.report(started.id)
+    print_findings(findings)
+    keep_results(server, started.id)
+    if report:
+        save(client.download(started.id, format_named(report, REPORTS)), report)
+    code = exit_code(findings.result)
+    if findings.result.stopped_by == "unattended":
+        typer.echo(_after_opinion(findings.result))
+    elif code == UNFINISHED:
+        typer.echo("Run the same command to carry on.")
+    elif not live:
+        typer.echo(f"{_WAYS_ON.get(findings.result.stopped_by, '')}Pass --fresh to start again.")
+    elif not terminal:
+        _linger()
+    return code
 
 
 def _introduce(client: "Client", graph: "GraphView", settings: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ from . import (
     audit,
     check,
     clean,
+    compare,
     demo,
     generate,
     inspect,
@@ -54,6 +55,7 @@ def _before_any_command(
 
 for module in (
     audit,
+    compare,
     inspect,
     check,
     clean,

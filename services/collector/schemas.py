@@ -49,6 +49,8 @@ class EstimateView(View):
     machine: MachineTime
     judge: JudgeStatus | None = None
     """What the audit's judge has done and spent, and its own opinion of the graph."""
+    compares: bool = False
+    """It is of a pair of graphs, and its result is `triples.comparison`."""
     unattended: bool = False
     """No one is asked, so there is no accuracy: only the opinion in `judge`."""
     opinion: str | None = None

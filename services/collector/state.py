@@ -198,6 +198,7 @@ class CollectorState:
             conflicts=effort.conflicts,
             machine=effort.machine,
             judge=self.judge,
+            compares=plan.population.pair is not None,
             unattended=plan.spec.unattended,
             opinion=opinion_in_words(self.judge, plan) if self.judge and plan.spec.unattended else None,
         )

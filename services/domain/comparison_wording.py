@@ -1,7 +1,10 @@
 """A comparison in words, the same in the report and the terminal."""
 
-from .comparisons import Comparison, Figure, Pairing
-from .wording import points
+from dataclasses import astuple
+
+from .comparisons import Comparison, Pairing
+from .estimates import Estimate, Stop
+from .wording import STOPS, in_points, with_interval
 
 
 def headline(found: Comparison, pair: Pairing) -> str:
@@ -15,24 +18,33 @@ def headline(found: Comparison, pair: Pairing) -> str:
     }[found.winner]
 
 
-def difference_in_words(found: Comparison) -> str:
-    estimate, low, high = (points(each) for each in _ends(found.difference))
-    return f"exactly {estimate} points" if low == high else f"{estimate} points ({low} to {high})"
+def comparison_stop(stop: Stop) -> str:
+    return "the difference was clear" if stop == "decided" else STOPS[stop]
 
 
-def facts_in_words(found: Comparison, pair: Pairing) -> str:
-    digits, noun = (2, "right facts per source") if pair.sources else (0, "right facts")
-    estimate, low, high = (f"{each:+,.{digits}f}".replace("-", "−") for each in _ends(found.right_facts))
-    return f"exactly {estimate} {noun}" if low == high else f"{estimate} {noun} ({low} to {high})"
+def side_by_side(found: Comparison, pair: Pairing) -> list[tuple[str, str, str, str]]:
+    """A table, with its header."""
+    old, new = (with_interval(Estimate(*astuple(each), draws=0)) for each in (found.old_accuracy, found.new_accuracy))
+    facts = (f"about {each:,.{2 if pair.sources else 0}f}" for each in (found.old_facts, found.new_facts))
+    return [
+        ("", pair.old, pair.new, "Change"),
+        (
+            "Triples",
+            f"{pair.only_old + pair.shared:,}",
+            f"{pair.only_new + pair.shared:,}",
+            _signed(pair.only_new - pair.only_old, 0),
+        ),
+        ("Accuracy", old, new, in_points(found.difference)),
+        (_facts_noun(pair).capitalize(), next(facts), next(facts), _facts_change(found, pair)),
+    ]
 
 
 def comparison_summary(found: Comparison | None, pair: Pairing, confidence: float) -> str:
     if found is None:
         return f"Too little has been judged to compare {pair.new} with {pair.old}."
     return (
-        f"{headline(found, pair)} From {pair.old} to {pair.new}, the change in accuracy is "
-        f"{difference_in_words(found)}, with {100 * confidence:g}% confidence, and that in yield is "
-        f"{facts_in_words(found, pair)}."
+        f"{headline(found, pair)} From {pair.old} to {pair.new}, accuracy changes by {in_points(found.difference)}, "
+        f"and {_facts_noun(pair)} by {_facts_change(found, pair)}, with {100 * confidence:g}% confidence."
     )
 
 
@@ -43,5 +55,14 @@ def overlap_in_words(pair: Pairing) -> str:
     )
 
 
-def _ends(figure: Figure) -> tuple[float, float, float]:
-    return figure.estimate, figure.low, figure.high
+def _facts_noun(pair: Pairing) -> str:
+    return "right facts per source" if pair.sources else "right facts"
+
+
+def _facts_change(found: Comparison, pair: Pairing) -> str:
+    estimate, low, high = (_signed(each, 2 if pair.sources else 0) for each in astuple(found.right_facts))
+    return f"exactly {estimate}" if found.right_facts.low == found.right_facts.high else f"{estimate} ({low} to {high})"
+
+
+def _signed(number: float, digits: int) -> str:
+    return f"{number:+,.{digits}f}".replace("-", "−")

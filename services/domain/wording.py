@@ -1,5 +1,6 @@
 """Figures in words, the same in the report and the terminal."""
 
+from .comparisons import Figure
 from .estimates import Estimate, Stop
 from .measures import MEASURES, Measure
 
@@ -24,6 +25,12 @@ def points(difference: float) -> str:
     return f"{100 * difference:+.1f}".replace("-", "−")
 
 
+def in_points(change: Figure) -> str:
+    if change.low == change.high:
+        return f"exactly {points(change.estimate)} points"
+    return f"{points(change.estimate)} points ({points(change.low)} to {points(change.high)})"
+
+
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
@@ -43,6 +50,8 @@ def with_interval(found: Estimate | None) -> str:
 
 def stated(measure: Measure, found: Estimate | None) -> str:
     """With its interval, and as "at least" if people can miss what it counts."""
+    if found and found.comparison:
+        return f"{in_points(found.comparison.difference)} from the old graph to the new"
     if found and found.estimate is not None and MEASURES[measure].lower_bound:
         return f"at least {with_interval(found).removeprefix('exactly ')}"
     return with_interval(found)

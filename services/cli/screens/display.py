@@ -9,6 +9,7 @@ from rich.text import Text
 
 from ...collector.reporting.schemas import Report
 from ...collector.schemas import EstimateView
+from ...domain.comparison_wording import comparison_stop
 from ...domain.estimates import Estimate
 from ...domain.judge_wording import trouble_in_words
 from ...domain.judging import JudgeStatus
@@ -16,6 +17,7 @@ from ...domain.waiting import Waiting
 from ...domain.wording import NOUNS, STOPS, duration, stated, time_basis, with_interval
 from ...sampler.schemas import AuditView
 from ..terminal import GATE_CODES, TROUBLE, UNFINISHED, inert
+from .comparison import NO_WINNER, WINNER_CODES, comparison_lines
 from .judge import progress_line, settings_line, trust_lines
 
 BAR = 32
@@ -29,6 +31,9 @@ console = Console(markup=False, highlight=False, emoji=False)
 def exit_code(estimate: EstimateView) -> int:
     if estimate.status != "finished":
         return UNFINISHED
+    if estimate.compares:
+        found = estimate.triples and estimate.triples.comparison
+        return WINNER_CODES.get(found.winner or "", NO_WINNER) if found else NO_WINNER
     if estimate.unattended and (judge := estimate.judge):
         if judge.state == "unreachable":
             return TROUBLE
@@ -44,6 +49,11 @@ def describe(audit: AuditView, baseline_asked: bool) -> str:
     if spec.keep_accuracy:
         aim = f"{100 * spec.keep_accuracy:g}% accurate, at {100 * spec.confidence:g}% confidence"
         said = [f"It looks for the largest part that is {aim}."]
+    if audit.population.pair:
+        early = "" if spec.to_margin else ", and stops sooner if the winner is clear"
+        said = [
+            f"It measures the difference to ±{100 * spec.margin:g}%, at {100 * spec.confidence:g}% confidence{early}."
+        ]
     if spec.unattended:
         said = [f"It asks no one, and ends with a model's opinion of the triples to ±{100 * spec.margin:g}%."]
     if spec.judge:
@@ -95,6 +105,9 @@ def show_wait(waiting: Waiting) -> None:
 
 
 def in_a_line(view: EstimateView) -> str:
+    if view.compares:  # the way in which an answer moved the difference would tell which graph its claim was from
+        found = view.triples and view.triples.comparison
+        return f"difference known to ±{50 * (found.difference.high - found.difference.low):.0f}%" if found else ""
     if view.triples and (kept := view.triples.kept):
         return f"{kept.triples:,} triples ({kept.share:.1%}) can be kept"
     return "  ".join(f"{measure} {stated(measure, getattr(view, measure))}" for measure in view.margins)
@@ -109,7 +122,7 @@ def gauge(view: EstimateView) -> Group:
     rows = Table.grid(padding=(0, 2))
     for measure in view.margins:
         found = getattr(view, measure)
-        rows.add_row(NOUNS[measure], _bar(found), stated(measure, found))
+        rows.add_row(*([in_a_line(view)] if view.compares else [NOUNS[measure], _bar(found), stated(measure, found)]))
         if found and found.kept:
             rows.add_row("So far", in_a_line(view))
     effort = f"{view.answers:,} answers, {view.inferred:,} labels inferred, {duration(view.cost_s)} of human time"
@@ -127,9 +140,11 @@ def print_findings(report: Report) -> None:
             "", Text(inert(report.summary), style="bold"), progress_line(view.judge), sep="\n", soft_wrap=True
         )
         return
-    console.print("", Text(inert(report.summary), style="bold"), "", gauge(view), sep="\n")
+    details = [comparison_lines(report.comparison), ""] if report.comparison else []
+    console.print("", Text(inert(report.summary), style="bold"), "", *details, gauge(view), sep="\n")
     if view.stopped_by:
-        console.print(f"The audit ended because {STOPS[view.stopped_by]}.", style="dim")
+        reason = comparison_stop(view.stopped_by) if view.compares else STOPS[view.stopped_by]
+        console.print(f"The audit ended because {reason}.", style="dim")
     for found in (getattr(view, measure) for measure in view.margins):
         if found and found.note:
             console.print(found.note)

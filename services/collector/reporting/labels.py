@@ -28,6 +28,8 @@ def _triple_rows(findings: Findings) -> Iterator[LabelRow]:
             rule=findings.rule_text(label),
             weight=weighted[triple].weight if triple in weighted else None,
             confidence=facts.confidence,
+            new_id=facts.origin.new if facts.origin else None,
+            old_id=facts.origin.old if facts.origin else None,
             judge_probability=opinion.probability,
             judge_reason=opinion.reason or None,
             **{name: getattr(card, name) for name in ("id", "subject", "predicate", "object", "description")},

@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ...domain import excerpts, group_wording, groups, judge_wording, wording
+from ...domain import comparison_wording, excerpts, group_wording, groups, judge_wording, wording
 from ...domain.measures import MEASURES
 from .schemas import Report
 from .sections import SECTIONS
@@ -33,14 +33,20 @@ _pages.filters |= {
     "openings": excerpts.openings,
     "split_at_names": excerpts.split_at_names,
     "citation": excerpts.citation,
+    "side_by_side": comparison_wording.side_by_side,
+    "overlap": comparison_wording.overlap_in_words,
+    "comparison_stop": comparison_wording.comparison_stop,
     "short": excerpts.short_id,
 }
 
 
 def for_notebook(report: Report) -> str:
-    return _pages.get_template("notebook.html").render(dict(report), nouns=wording.NOUNS)
+    return _pages.get_template("comparison_notebook.html" if report.comparison else "notebook.html").render(
+        dict(report), nouns=wording.NOUNS
+    )
 
 
 def as_html(report: Report) -> str:
     page = _pages.get_template("report.html")
-    return page.render(dict(report), sections=list(SECTIONS), measures=MEASURES, stops=wording.STOPS)
+    sections = ["comparison", "method"] if report.comparison else list(SECTIONS)
+    return page.render(dict(report), sections=sections, measures=MEASURES, stops=wording.STOPS)

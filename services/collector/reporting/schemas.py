@@ -6,6 +6,7 @@ from typing import Literal
 from ...common.http.schemas import View
 from ...domain.cards import MentionCard, RuleCard, TripleCard
 from ...domain.cleaning.records import CurvePoint, Kept
+from ...domain.comparisons import Comparison, Pairing
 from ...domain.costs import Costs
 from ...domain.groups import Breakdown, Suspect
 from ...domain.inference_graphs import Verdict
@@ -37,6 +38,34 @@ class WrongTriple(View):
     """Of the answers that called it wrong."""
     overruled_notes: list[str]
     """Of the answers that did not."""
+
+
+class ChangedTriple(View):
+    id: str
+    """In the one graph that has it."""
+    triple: TripleCard
+    faults: list[Fault]
+    notes: list[str]
+
+
+class ComparisonFindings(View):
+    """The lists and counts are of the claims that were checked."""
+
+    pair: Pairing
+    figures: Comparison | None
+    new_errors: list[ChangedTriple]
+    """Wrong, and only in the new graph."""
+    lost_facts: list[ChangedTriple]
+    """Right, and only in the old one."""
+    dropped_errors: int
+    gained_facts: int
+
+    def got_worse(self) -> list[tuple[str, list[ChangedTriple]]]:
+        """The two lists, each with a title."""
+        return [
+            (f"Errors found that only {self.pair.new} has: {len(self.new_errors):,}", self.new_errors),
+            (f"Right facts found that only {self.pair.old} has: {len(self.lost_facts):,}", self.lost_facts),
+        ]
 
 
 class WrongLink(View):
@@ -82,6 +111,8 @@ class Report(View):
     summary: str
     name: str
     result: EstimateView
+    comparison: ComparisonFindings | None = None
+    """For a pair of graphs."""
     cleaning: Cleaned | None = None
     """For an audit with `keep_accuracy`."""
     trust: Trust | None = None
@@ -134,3 +165,6 @@ class LabelRow(View):
     judge_reason: str | None = None
     scores: dict[str, float] | None = None
     """Besides the confidence. In a table each has a column."""
+    new_id: str | None = None
+    old_id: str | None = None
+    """In a comparison: its id in each graph that has it."""

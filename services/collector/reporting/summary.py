@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...domain.comparison_wording import comparison_summary
 from ...domain.estimates import Estimate
 from ...domain.excerpts import short_id
 from ...domain.groups import noun as grouping_noun
@@ -32,6 +33,8 @@ def summary(findings: Findings) -> str:
     }
     clauses = [clause for measure, found in estimates.items() if (clause := _clause(plan, measure, found))]
     sentences = [f"In {name}, {', and '.join(clauses)}." if clauses else f"Nothing in {name} has been judged yet."]
+    if pair := plan.population.pair:
+        sentences = [comparison_summary(view.triples.comparison if view.triples else None, pair, view.confidence)]
     for measure, found in estimates.items():
         if change := found.change:
             noun = MEASURES[measure].noun.lower()

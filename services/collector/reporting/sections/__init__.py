@@ -8,6 +8,7 @@ from collections.abc import Callable
 from ..findings import Findings
 from .breakdowns import breakdowns, suspects
 from .cleaning import cleaning
+from .comparison import comparison
 from .errors import errors, wrong_links
 from .method import method
 from .rules import rules
@@ -15,6 +16,7 @@ from .slices import by_confidence, by_predicate
 from .trust import rejected_by_judge, trust
 
 SECTIONS: dict[str, Callable[[Findings], object]] = {
+    "comparison": comparison,
     "cleaning": cleaning,
     "trust": trust,
     "rejected_by_judge": rejected_by_judge,

@@ -7,6 +7,7 @@ import { capitalised, inPercent, moment, percent } from "../ui/format.js";
 import { pagedList } from "../ui/lists.js";
 import { MEASURES } from "../ui/measures.js";
 import { badge, statusBadge } from "../ui/page.js";
+import { comparisonCell } from "./comparison.js";
 import { opinionCell } from "./judge.js";
 import { deleteAuditButton } from "./settings.js";
 
@@ -24,7 +25,9 @@ export function resultCell(audit) {
     (result) =>
       result.unattended
         ? fill(cell, opinionCell(result))
-        : fill(cell, outcome(result), audit.measures.map((name) => figure(name, result[name]))),
+        : result.compares
+          ? fill(cell, comparisonCell(result))
+          : fill(cell, outcome(result), audit.measures.map((name) => figure(name, result[name]))),
     () => results.delete(audit),
   );
   return cell;

@@ -8,6 +8,7 @@ import { count, counted, duration, inPercent, percent } from "../ui/format.js";
 import { MEASURES } from "../ui/measures.js";
 import { figures, notice } from "../ui/page.js";
 import { cleaningCard } from "./cleaning.js";
+import { comparisonCard, comparisonEnding } from "./comparison.js";
 import { downloadsCard } from "./downloads.js";
 import { judgeCard, takeUpButton } from "./judge.js";
 import { measureCard } from "./measure.js";
@@ -49,7 +50,9 @@ async function estimateTab({ audit, admin, signal }) {
   let history = await fetchHistory();
   const measures = audit.spec.keep_accuracy
     ? [await cleaningCard(audit, admin)]
-    : audit.measures.map((name) => measureCard(name, audit, signal));
+    : audit.population.pair
+      ? [comparisonCard(audit.population)]
+      : audit.measures.map((name) => measureCard(name, audit, signal));
   const team = await teamCard(audit, { signal });
   const news = h("div", { class: "stack news", role: "status" });
   const effort = h("section", { class: "card", "aria-label": "Effort" });
@@ -102,6 +105,7 @@ function headline(audit, estimate, admin) {
   const { status, stopped_by, decision, answers } = estimate;
   if (status === "cancelled")
     return announce("warn", "The audit was cancelled", "These are its figures as they stood.");
+  if (status === "finished" && estimate.compares) return announce(...comparisonEnding(audit.population, estimate));
   if (status === "finished" && decision) return gateDecision(estimate);
   if (stopped_by === "budget" && audit.spec.keep_accuracy)
     return announce("info", "The budget is spent", "What is kept holds. Raise the budget under Settings to try for more.");

@@ -10,6 +10,7 @@ import { button, folded } from "../ui/forms.js";
 import { card, entitle, heading, notice, page } from "../ui/page.js";
 import { renameButton } from "./list.js";
 import { mappingForm, withFieldNames } from "./mapping.js";
+import { compareCard, overlapCard } from "./pairing.js";
 import { importSummary, preview, skippedRows } from "./preview.js";
 import { dropReplaced } from "./sending.js";
 
@@ -55,12 +56,14 @@ async function ready(graph) {
   const [audits, kept] = await Promise.all([api("GET", "audits"), dropReplaced(graph)]);
   const own = auditList();
   own.show(audits.filter((audit) => audit.graph_id === graph.id));
+  if (graph.report.pair) return [own.element, overlapCard(graph.report), card("Start the comparison", setupForm(graph, []))];
   const remap = folded("Not right? Change how the files are read", mappingForm(graph));
   return [
     kept.map(keptNotice),
     own.element,
     card("How the files were read", importSummary(graph.report), preview(graph.report), skippedRows(graph), remap),
-    card("Start an audit", setupForm(graph, audits)),
+    card("Start an audit", setupForm(graph, audits.filter((audit) => !audit.population.pair))),
+    compareCard(graph, await api("GET", "graphs")),
   ];
 }
 
