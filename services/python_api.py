@@ -15,6 +15,7 @@ from typing import Any
 import duckdb
 
 from .client import Client
+from .collector.reporting.frames import breakdowns_frame, labels_frame
 from .collector.reporting.page import for_notebook
 from .collector.reporting.schemas import LabelRow, Report
 from .common.settings import Settings
@@ -64,6 +65,14 @@ class Result(ByMeasure):
         """From `compare`, where `triples` is the new graph's accuracy and `report.comparison` has what got worse."""
         return self.triples.comparison if self.triples else None
 
+    def labels_frame(self) -> Any:
+        """The labels as a pandas data frame, with the columns of the CSV."""
+        return labels_frame(self.labels)
+
+    def breakdowns_frame(self) -> Any:
+        """A pandas data frame with a row for each group of each breakdown."""
+        return breakdowns_frame(self.report.breakdowns)
+
     def _repr_html_(self) -> str:
         return for_notebook(self.report)
 
@@ -93,6 +102,7 @@ def audit(
     judge: str | dict[str, Any] | JudgeFunction | None = None,
     unattended: bool = False,
     label_is_model: bool = False,
+    by: str | Sequence[str] = (),
     rules: Path | str | None = None,
     options: ImportOptions | None = None,
     data: Path | str | None = None,
@@ -102,7 +112,7 @@ def audit(
     """Audit a path, a data frame (pandas, Polars, Arrow) or a list of dicts.
 
     `label` measures triple accuracy, `link` linking accuracy and `match` duplicates.
-    `settings` are those of `POST /v1/audits`.
+    `by` names further columns to break the result down by. `settings` are those of `POST /v1/audits`.
     With `data`, answers are kept in that folder: a second call carries on an audit that has work left, unless
     `fresh`, and `baseline` can name an earlier one.
 
@@ -121,6 +131,7 @@ def audit(
     if not (functions or unattended):
         raise UserError("Give a `label`, `link` or `match` function; or a `judge` with `unattended=True`.")
     settings.setdefault("measure", list(functions) or "triples")
+    options = (options or ImportOptions()).keeping([by] if isinstance(by, str) else by)
     with _imported(graph, rules, options, data) as (server, imported):
         if judge:
             settings |= {"judge": _judge_settings(server, judge), "unattended": unattended}

@@ -3,6 +3,7 @@
 import math
 from dataclasses import asdict
 
+from .collector.estimation.breakdowns import break_down, weighted_labels
 from .collector.estimation.estimation import Estimation
 from .collector.reporting.export import Export
 from .domain.draws import Draw
@@ -15,6 +16,25 @@ from .helper.voting.answers import Voting
 
 
 def recompute(export: Export) -> dict[Measure, Estimate]:
+    return _replay(export)[0]
+
+
+def breakdowns_follow(export: Export) -> bool:
+    """Whether each group's figures, and which groups are worse, follow from the answers. Fault tags are left aside."""
+    plan, (estimates, estimation) = export.controls.plan, _replay(export)
+    labels, stopped = weighted_labels(plan, estimation), "triples" in estimates and estimates["triples"].stopped_by
+    try:
+        found = break_down(export.created.groupings, labels, export.memberships, plan, bool(stopped))
+    except LookupError:
+        return False
+    claimed, recomputed = (
+        [asdict(group) | {"by": each.by, "faults": None} for each in breakdowns for group in each.groups]
+        for breakdowns in (export.breakdowns, found)
+    )
+    return len(claimed) == len(recomputed) and all(map(_close, claimed, recomputed))
+
+
+def _replay(export: Export) -> tuple[dict[Measure, Estimate], Estimation]:
     plan = export.controls.plan
     voting, estimation = Voting(export.created), Estimation(plan, export.created.earlier)
     estimation.batch_ends = export.batch_ends
@@ -34,7 +54,7 @@ def recompute(export: Export) -> dict[Measure, Estimate]:
         for key, case in voting.inference.cases.items():
             estimation.settle(key, case.outcome)
         spent = plan.spec.budget.used_up(voting.meter.answers, voting.meter.seconds)
-        return {measure: estimation.estimate(measure, spent) for measure in plan.measures}
+        return {measure: estimation.estimate(measure, spent) for measure in plan.measures}, estimation
     except LookupError:
         raise UserError("The export's log names a draw, triple or answer that it does not hold.") from None
 

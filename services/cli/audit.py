@@ -77,7 +77,8 @@ def audit(
             graph = server.graph(flags.paths(path), options, progress)
         earlier = next(server.answered_audits(path), None)
         wanted = settings.get("baseline", None if fresh else "last") == "last"
-        heir = wanted and earlier and earlier.graph_id != graph.id and server.can_build_on(earlier)
+        differs = earlier and (earlier.graph_id != graph.id or "focus" in settings)
+        heir = wanted and earlier and differs and server.can_build_on(earlier)
         baseline = earlier.id if earlier and heir else None
         started, new = server.audit(graph.id, settings, fresh, baseline, partial(_introduce, client, graph, settings))
         if new and earlier and not fresh:
@@ -154,6 +155,8 @@ def _earlier_answers(server: "Embedded", started: "AuditView", earlier: "AuditVi
     """A new audit never leaves the answers of the last one behind in silence."""
     if not server.can_build_on(earlier):
         return f"Audit {earlier.id} cannot be carried on: files of its graph are missing from {server.data}."
+    if started.spec.focus and started.baseline == earlier.id:
+        return f"This audits one group alone. Audit {earlier.id} keeps its result, and its answers are reused."
     if earlier.graph_id == started.graph_id:
         reuse = "" if started.baseline else f" Pass --baseline {earlier.id} to reuse its answers."
         return f"Audit {earlier.id} has other settings, so this is a new one.{reuse}"

@@ -13,6 +13,7 @@ _BUDGET = {"max_answers": "answers", "max_seconds": "seconds", "max_money": "mon
 _PRICES = ("hourly_rate", "price_per_answer")
 _COSTS = "Seconds for subject, triple, word, new_entity, known_entity or same_source. Repeatable."
 _MEASURES = "triples, linking, both of those, duplicates or completeness. Repeatable."
+_FOCUS = "Audit one group of a breakdown alone, such as predicate=bornIn."
 _QUESTION = "What makes a triple correct: supported (by its source) or true."
 _JUDGE = "A model that reads first, so that people check less. Text goes to OPENAI_BASE_URL, or else to OpenAI."
 _UNATTENDED = "Ask no one, and end with the judge's opinion. People can take the audit up later."
@@ -78,6 +79,7 @@ class AuditFlags(SpecFlags):
     design: Annotated[str | None, audit_flag(f"{DESIGNS}.", default="auto")] = None
     seed: Annotated[int | None, audit_flag("Of the draws.", default="random")] = None
     baseline: Annotated[str | None, audit_flag("Reuse this earlier audit: its id, or 'last'.", metavar="AUDIT")] = None
+    focus: Annotated[str | None, audit_flag(_FOCUS, metavar="BY=GROUP")] = None
     instructions: Annotated[str | None, audit_flag("Shown to annotators.")] = None
     judge: Annotated[str | None, _judging(_JUDGE, metavar="MODEL")] = None
     max_judge_calls: Annotated[int | None, _judging("Call it no more often than this.")] = None
@@ -87,6 +89,11 @@ class AuditFlags(SpecFlags):
     def given(self) -> dict[str, Any]:
         given = super().given()
         caps = {name: given.pop(flag) for flag, name in _CAPS.items() if flag in given}
+        if self.focus is not None:
+            by, _, group = self.focus.partition("=")
+            if not (by and group):
+                raise UserError("--focus takes BY=GROUP, such as predicate=bornIn.")
+            given["focus"] = {"by": by, "group": group}
         if self.judge is not None:
             given["judge"] = {"model": self.judge, **caps}
         elif caps or self.unattended:

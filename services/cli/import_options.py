@@ -38,6 +38,7 @@ class ImportFlags:
         list[str] | None, _flag("--qualifier", "This column is part of the claim. Repeatable.", "COLUMN")
     ] = None
     keep: Annotated[list[str] | None, _flag("--keep", "Store this column with the graph. Repeatable.", "COLUMN")] = None
+    by: Annotated[list[str] | None, _flag("--by", "Also break results down by this. Repeatable.", "COLUMN")] = None
     scores: Annotated[list[str] | None, _flag("--score", "Read this column as a score. Repeatable.", "COLUMN")] = None
     predicates: Annotated[list[str] | None, _flag("--predicate", "Keep only this predicate. Repeatable.")] = None
     exclude_predicates: Annotated[
@@ -62,9 +63,9 @@ class ImportFlags:
 
         if any("=" not in pair for pair in self.columns or ()):
             raise UserError("--column takes ROLE=COLUMN, such as subject=Person.")
-        given = {name: value for name, value in vars(self).items() if value is not None and name != "rules"}
+        given = {name: value for name, value in vars(self).items() if value is not None and name not in ("rules", "by")}
         given["columns"] = dict(pair.split("=", 1) for pair in self.columns or ())
         given["rules_file"] = self.rules.name if self.rules else None
         given["nodes"] = file.name if (file := self._nodes_file()) else self.nodes
         given["delimiter"] = "\t" if self.delimiter in ("tab", "\\t") else self.delimiter
-        return ImportOptions.model_validate(given)
+        return ImportOptions.model_validate(given).keeping(self.by or ())

@@ -21,7 +21,7 @@ def verify(
     from ..collector.reporting.export import Export
     from ..domain.cleaning.wording import kept_in_words
     from ..domain.wording import NOUNS, stated
-    from ..verification import agree, opinion_follows, recompute
+    from ..verification import agree, breakdowns_follow, opinion_follows, recompute
 
     with user_errors():
         try:
@@ -49,4 +49,8 @@ def verify(
             same = claimed and claimed.kept == found.kept
             typer.echo(f"{inert(words)} The export {'says the same' if same else 'says otherwise'}.")
         sound &= agree(claimed, found)
+    if exported.breakdowns:
+        follow = breakdowns_follow(exported)
+        typer.echo(f"The breakdowns {'follow' if follow else 'do not follow'} from the answers.")
+        sound &= follow
     raise typer.Exit(0 if sound else TROUBLE)

@@ -78,10 +78,6 @@ def noun(by: str) -> str:
     return by.replace("_", " ") if by in BUILT_IN else by
 
 
-def columns_to_keep(by: Iterable[str]) -> tuple[str, ...]:
-    return tuple(name for name in by if name not in BUILT_IN)
-
-
 def named_worse(breakdowns: Iterable[Breakdown]) -> list[tuple[str, GroupResult]]:
     """Each with its breakdown's `by`, most errors first."""
     named = [(breakdown.by, group) for breakdown in breakdowns for group in breakdown.groups if group.worse]

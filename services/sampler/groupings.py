@@ -121,6 +121,8 @@ def _divisions(graph: Graph) -> Iterator[tuple[str, Division]]:
     for name, score in zip(graph.score_names, graph.scores, strict=True):
         yield name, _banded(score.__getitem__, len(score))
     for number, (name, (codes, values)) in enumerate(graph.kept.items()):
+        if not len(values.packed):
+            continue
         measured = tables.get(f"measured_{number}")
         yield name, _by_row(codes, values) if measured is None else _banded(_through(codes, measured), len(codes))
 

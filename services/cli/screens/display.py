@@ -14,16 +14,16 @@ from ...domain.estimates import Estimate
 from ...domain.judge_wording import trouble_in_words
 from ...domain.judging import JudgeStatus
 from ...domain.waiting import Waiting
-from ...domain.wording import NOUNS, STOPS, duration, stated, time_basis, with_interval
+from ...domain.wording import NOUNS, STOPS, duration, stated, time_basis
 from ...sampler.schemas import AuditView
 from ..terminal import GATE_CODES, TROUBLE, UNFINISHED, inert
+from .breakdowns import where_errors_are
 from .comparison import NO_WINNER, WINNER_CODES, comparison_lines
 from .judge import progress_line, settings_line, trust_lines
 
 BAR = 32
 LINE_EVERY = 25
 VERDICTS_A_LINE = 200
-SLICES_SHOWN = 8
 
 console = Console(markup=False, highlight=False, emoji=False)
 
@@ -150,12 +150,8 @@ def print_findings(report: Report) -> None:
             console.print(found.note)
     if report.trust:
         console.print("", *map(inert, trust_lines(report.trust)), sep="\n")
-    if telling := [part for part in report.by_predicate if part.estimate is not None][:SLICES_SHOWN]:
-        table = Table("Predicate", "Labels", "Errors", "Accuracy", box=None, pad_edge=False)
-        for part in telling:
-            accuracy = with_interval(Estimate(part.estimate, part.low, part.high, 0))
-            table.add_row(inert(part.name), f"{part.labels:,}", f"{part.errors:,}", accuracy)
-        console.print("", table)
+    for part in where_errors_are(report):
+        console.print(part)
 
 
 def _bar(found: Estimate | None) -> Text:

@@ -1,6 +1,7 @@
 """What a user may say about their files. With nothing said, the layout is recognised as a whole."""
 
-from typing import Annotated, Literal
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
@@ -51,3 +52,7 @@ class ImportOptions(Options):
     """Whether fields are quoted as in CSV. Default: yes, but between tabs only if the file shows it."""
     encoding: Annotated[str, Field(max_length=40)] | None = None
     """Of text files. Default: told from the bytes."""
+
+    def keeping(self, columns: Iterable[str]) -> Self:
+        """With these columns kept too, so that results are broken down by them."""
+        return self.model_validate(self.model_dump() | {"keep": tuple(dict.fromkeys([*self.keep, *columns]))})

@@ -19,7 +19,7 @@ const ENDINGS = {
   margin: [
     "good",
     "The audit has reached its margin",
-    "The report has the errors found and the accuracy of each predicate.",
+    "The Errors tab shows where the errors are, and the report lists those found.",
   ],
   exhausted: ["good", "Everything that could be checked has been"],
   decided: ["good", "The audit has its decision"],

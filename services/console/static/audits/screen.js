@@ -7,6 +7,7 @@ import { fill, h } from "../ui/dom.js";
 import { count, counted, inPercent } from "../ui/format.js";
 import { button } from "../ui/forms.js";
 import { badge, heading, notice, page, statusBadge } from "../ui/page.js";
+import { breakdownsTab } from "./breakdowns.js";
 import { downloadReport } from "./downloads.js";
 import { overviewTab } from "./overview.js";
 import { peopleTab } from "./people.js";
@@ -16,6 +17,7 @@ import { settingsTab, tightenButton } from "./settings.js";
 /** A tab is given the context and returns `{element, update(estimate), reconnected()}`; the last two are optional. */
 const TABS = {
   overview: { label: "Overview", build: overviewTab },
+  errors: { label: "Errors", build: breakdownsTab },
   people: { label: "People", build: peopleTab },
   review: { label: "Review", build: reviewTab },
   settings: { label: "Settings", build: settingsTab },
@@ -24,7 +26,8 @@ const TABS = {
 export async function auditScreen({ auditId, place, admin, signal }) {
   const id = encodeURIComponent(auditId);
   const [audit, first] = await Promise.all([api("GET", `audits/${id}`), api("GET", `estimates/${id}`)]);
-  const views = Object.keys(TABS).filter((name) => admin || name !== "settings");
+  const shown = { settings: admin, errors: audit.measures.includes("triples") && !audit.population.pair };
+  const views = Object.keys(TABS).filter((name) => shown[name] ?? true);
   const view = views.includes(place.view) ? place.view : "overview";
   const tab = await TABS[view].build({ audit, estimate: first, place, admin, signal });
 

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from ....domain.errors import UserError
+from ....domain.groups import BUILT_IN
 from ...rdf_files import SUFFIXES as RDF_SUFFIXES
 from ..files import Files, InputFile
 from ..formats.json_rows import read_as_json
@@ -34,7 +35,13 @@ def read_graph(work: Workspace, files: Files) -> Reading:
         add_mentions_and_sources(work, files, reading, [])
         return reading
     if options.layout == "rdf" or (not options.layout and not options.rows and _is_rdf(chosen[0])):
-        if options.columns or options.scores or options.keep or options.qualifiers or options.nodes:
+        if (
+            options.columns
+            or options.scores
+            or set(options.keep) - set(BUILT_IN)
+            or options.qualifiers
+            or options.nodes
+        ):
             raise UserError("The layout 'rdf' has no columns to map. The layout 'table' reads any table.")
         return read_rdf(work, chosen)
     tables = _open_triples(work, files, chosen)

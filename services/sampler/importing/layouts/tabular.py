@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ....domain.errors import TooLarge, UserError
+from ....domain.groups import BUILT_IN
 from .. import limits
 from ..quoting import excerpt, literal, sql_list
 from ..tables import PARENT, Part, Reading, Table, heading_key, match_key
@@ -58,9 +59,13 @@ def _add_table(work: Workspace, reading: Reading, table: Table, tool: Tool, role
             + (" If the triples lie deeper, give their path with --rows." if table.json_lines or table.parents else "")
         )
     scores, qualifiers = _score_columns(work, table, tool, roles), _qualifier_columns(work, table, roles)
-    kept = {name: column_named(table, name) for name in work.options.keep}
+    kept = {  # a breakdown that every graph gets may be asked for without being a column
+        number: column_named(table, name)
+        for number, name in enumerate(work.options.keep)
+        if name not in BUILT_IN or table.find(name) is not None
+    }
     used = {**roles, **scores, **{f"qualifier {n}": column for n, column in enumerate(qualifiers, 1)}}
-    used |= {f"kept {n}": column for n, column in enumerate(kept.values(), 1)}
+    used |= {f"kept {number + 1}": column for number, column in kept.items()}
     used |= inline_names(work, reading, table, tool, roles)
 
     fields = {role: f"c{roles[role]}" for role in _AS_THEY_ARE if role in roles}
@@ -76,7 +81,7 @@ def _add_table(work: Workspace, reading: Reading, table: Table, tool: Tool, role
         fields["chunks"] = chunk_ids(table, roles["chunks"])
     reading.score_names = list(dict.fromkeys([*reading.score_names, *scores]))
     fields |= {f"score_{reading.score_names.index(name)}": f"c{column}" for name, column in scores.items()}
-    fields |= {f"kept_{number}": f"c{column}" for number, column in enumerate(kept.values())}
+    fields |= {f"kept_{number}": f"c{column}" for number, column in kept.items()}
 
     headings = _headings(table)
     inherited = all(headings[roles[role]].startswith(PARENT) for role in ("text", "source") if role in roles)
