@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 
 from .collector.reporting.schemas import LabelRow, Report
 from .collector.schemas import EstimateView
-from .domain.cards import EntityCard, MentionCard
+from .domain.cards import EntityCard, MentionCard, Passage
 from .domain.cleaning.formats import OWN_HEADER, KeptFormat
 from .domain.duplicates import Merge
 from .domain.errors import STATUS_CODES, Unavailable, UserError
@@ -189,6 +189,13 @@ class Client:
 
     def skip(self, task: AnyTask) -> None:
         self.request("POST", f"/v1/tasks/{task.id}/skip", again=True)
+
+    def source_page(
+        self, task: AnyTask, source: str, start: int = 0, backwards: bool = False, find: str = ""
+    ) -> Passage:
+        """More of a source of which the task shows only a `part`."""
+        query = {"id": source, "start": start, "backwards": backwards, "find": find}
+        return TypeAdapter(Passage).validate_json(self.request("GET", f"/v1/tasks/{task.id}/source", params=query).text)
 
     def workbook(
         self, audit_id: str, annotator: str | None = None, rows: int | None = None, days: float | None = None

@@ -97,7 +97,7 @@ class Actions(Generic[T]):
     def store(self, answer: Answer, replace: bool = False) -> bool:
         """The same, for an answer that is already in row numbers."""
         state, task, annotator, reply = self.state, answer.task, answer.annotator, answer.reply
-        if annotator in state.retracted and not state.leases.tasks[task].batch:
+        if annotator in state.retracted:
             raise Forbidden("The owner has retracted this annotator's answers, and takes no more of them.")
         if earlier := state.voting.standing.get((task, annotator)):
             if earlier.reply == reply and answer.note in (None, earlier.note):

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..domain.cards import MentionCard, Passage, Span, TripleCard
 from ..domain.inference_graphs import NONE
+from ..domain.source_pages import PageWanted
 from .evidence import claim_terms, rank, sentences
 from .passages import Sought, Source
 
@@ -68,6 +69,14 @@ class Cards:
         surface = graph.words.surface[mention] or next(iter(marked), entity)
         triples = () if any(passage.text for passage in shown) else self._triples_of(mention)
         return MentionCard(graph.words.mention_id[mention], surface, entity, shown[:1], triples)
+
+    def page(self, wanted: PageWanted) -> Passage | None:
+        """Only sources with enough bytes are compared by id, and few are that long."""
+        words = self._graph.words
+        for row in np.flatnonzero(np.diff(words.source_text.starts) > wanted.length).tolist():
+            if words.source_id[row] == wanted.source and len((source := self._source(row)).text) == wanted.length:
+                return replace(source.page(wanted), document=words.source_document[row] or None)
+        return None
 
     def _passages(self, source: int, sought: list[Sought], claim: dict[str, float]) -> list[Passage]:
         document = self._graph.words.source_document[source] or None

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..domain.cards import MentionCard, RuleCard, TripleCard
+from ..domain.cards import MentionCard, Passage, RuleCard, TripleCard
 from ..domain.comparisons import ONLY_NEW, ONLY_OLD, SHARED, Origin, Pairing
 from ..domain.inference_graphs import NONE, RuleInstance
 from ..domain.plans import Population
+from ..domain.source_pages import PageWanted
 from .cards import Cards
 from .columns import Strings, open_array, open_arrays, open_manifest, publish_arrays
 from .names import readable
@@ -155,6 +156,9 @@ class Graph:
 
     def mention_card(self, mention: int) -> MentionCard:
         return self._cards.mention(mention)
+
+    def source_page(self, wanted: PageWanted) -> Passage | None:
+        return self._cards.page(wanted)
 
     def claimed_predicate(self, triple: int) -> str:
         """The predicate with all that changes the claim, so that no front end can leave any of it out."""

@@ -10,6 +10,7 @@ from itertools import product
 from typing import Literal, NamedTuple
 
 from ..domain.cards import Passage, Span
+from ..domain.source_pages import PAGE, PageWanted
 from .evidence import Place, pieces, terms
 
 LONGEST_WHOLE = 20_000
@@ -22,6 +23,8 @@ SECTIONS_SHOWN = 3
 COMMON = 1_000
 """A term in more sections than this says too little to be worth the time, unless the claim has no rarer one."""
 MOST_OCCURRENCES = 12
+SEARCHED_AT_ONCE = 500_000
+"""Characters: a few milliseconds, for which other threads must wait."""
 ELLIPSIS = "…"
 
 
@@ -46,6 +49,25 @@ class Source:
         found = [(span.start, span.end) for span in placed] or self._best_sections(claim) or [(0, SECTION)]
         unplaced = [Sought(role, surface) for role, surface, *_ in sought if all(role != span.role for span in placed)]
         return [self._part(start, end, placed, unplaced) for start, end in _widened(found, len(text))]
+
+    def page(self, wanted: PageWanted) -> Passage:
+        """Words that were to be found are marked. If they are nowhere, it is the page at `start`, with no mark."""
+        length = len(self.text)
+        start = min(wanted.start, length)
+        if wanted.find and (at := self._next_place(wanted.find, start)) is not None:
+            start, found = max(0, at - CONTEXT), Span(at, at + len(wanted.find), "mention")
+            return self._part(start, min(length, start + PAGE), [found], [])
+        start, end = (max(0, start - PAGE), start) if wanted.backwards else (start, min(length, start + PAGE))
+        return self._part(start, end, [], [])
+
+    def _next_place(self, words: str, start: int) -> int | None:
+        """Whatever the case or the line breaks. At the end it goes on from the beginning."""
+        sought = _fold(words).replace("\n", " ")
+        for begin in (*range(start, len(self.text), SEARCHED_AT_ONCE), *range(0, start, SEARCHED_AT_ONCE)):
+            stretch = _fold(self.text[begin : begin + SEARCHED_AT_ONCE + len(words)]).replace("\n", " ")
+            if (at := stretch.find(sought)) >= 0:
+                return begin + at
+        return None
 
     def _part(self, start: int, end: int, placed: Sequence[Span], unplaced: Sequence[Sought]) -> Passage:
         before = ELLIPSIS * (start > 0)

@@ -5,6 +5,7 @@ import json
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import TypeAdapter
@@ -23,6 +24,7 @@ from ..domain.groups import SUSPECTS, SUSPECTS_LISTED, Suspect
 from ..domain.instructions import FOUND, default_instructions, stated_question
 from ..domain.messages import BY_TOPIC, AuditChanged, AuditCreated, AuditDeleted, Controls, status
 from ..domain.plans import OwnMargins, Plan, make_plan
+from ..domain.source_pages import SOURCE_PAGE
 from . import tables
 from .focus import focused, focused_name
 from .graph import Graph
@@ -33,6 +35,7 @@ from .judging.forecast import forecast
 from .judging.service import Judges
 from .schemas import AuditChange, AuditView, Forecast, NewAudit
 from .scores import score_summaries
+from .source_pages import source_page
 from .state import SamplerEvent, SamplerState, issue_draws
 from .suspects import suspects
 from .tables import audits
@@ -60,6 +63,7 @@ class Sampler:
             self._runtime.checks["sampling kernels"] = until_done(compiling, "compiling")
         await self.graphs.start()
         await self._runtime.bus.respond(ENROL, self._store_token)
+        await self._runtime.bus.respond(SOURCE_PAGE, partial(source_page, self))
         await self._runtime.bus.respond(SUSPECTS, self._suspects_for_report)
         await self.inbox.start()
         self.judges.start()

@@ -153,6 +153,19 @@ async def test_a_repeat_is_charged_once_and_does_not_undo_a_retraction(local):
     assert await platform.settled() == {}
 
 
+async def test_a_retracted_workers_later_answers_go_to_someone_else(local):
+    platform = await platform_of(local)
+    first, second = await platform.tasks(2)
+    await platform.send(report("answer.created", first, "w1", verdict="correct"))
+    await platform.settled()
+    await local.call("DELETE", f"/v1/work/{platform.audit_id}/answers", annotator="platform/w1")
+    await platform.send(report("answer.created", second, "w1", verdict="correct"))
+    assert await platform.settled() == {}
+    again = (await platform.batch(10))["assignments"]
+    assert {triple(first), triple(second)} <= {triple(each["task"]) for each in again}
+    assert all(each["excluded_workers"] == ["w1"] for each in again)
+
+
 async def test_within_one_moment_a_deletion_comes_last(local):
     platform = await platform_of(local)
     (task,), now = await platform.tasks(1), datetime.now(UTC)

@@ -60,8 +60,8 @@ class Channel:
         return self.held(state)
 
     def excluded(self, state: HelperState, lease: Leased) -> list[str]:
-        """Its workers who have voted on the task's question."""
-        voters = state.review.voters(lease.question)
+        """Its workers who have voted on the task's question, or whose answers were retracted."""
+        voters = dict.fromkeys([*state.review.voters(lease.question), *sorted(state.retracted)])
         return [name.removeprefix(self.holder) for name in voters if name.startswith(self.holder)]
 
     def lease_of(self, state: HelperState, task_id: str) -> Leased:
@@ -82,9 +82,14 @@ class Channel:
     def record_report(
         self, actions: Actions, task: int, worker: str, version: str, judgement: Judgement | None
     ) -> None:
-        """Make `judgement` the worker's answer. None is a skip or a deletion, and sends the task back."""
+        """Make `judgement` the worker's answer. None is a skip or a deletion, and sends the task back.
+
+        So does whatever a retracted worker says. Its version is noted, so it does not count after a readmission either.
+        """
         annotator = self.holder + worker
-        if judgement:
+        if annotator in actions.state.retracted:
+            actions.release([task] if task in actions.state.leases.out else [])
+        elif judgement:
             actions.answer(task, annotator, judgement, "trusted" if self.settings.trusted else "crowd", replace=True)
         elif not actions.withdraw(annotator, [task]):
             actions.skip(task)

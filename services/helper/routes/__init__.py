@@ -4,10 +4,11 @@ from ..platforms.label_studio import routes as label_studio
 from ..platforms.panel import routes as panel
 from ..platforms.webhook import routes as webhook
 from ..platforms.workbook import routes as workbook
-from . import channels, tasks, work
+from . import channels, sources, tasks, work
 
 ROUTERS = [
     tasks.router,
+    sources.router,
     work.router,
     panel.router,
     channels.router,

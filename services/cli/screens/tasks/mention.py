@@ -2,16 +2,18 @@
 
 from rich.text import Text
 
+from ....client import Client
 from ....domain.cards import MentionCard
 from ....helper.schemas import Judgement, MentionTask
 from ...terminal import inert
 from ..display import console
+from .long_sources import read_key_or_pages
 from .parts import opening, read_key, show_whole
 
 _LEGEND = "[number] the same  [n] none of them"
 
 
-def ask(task: MentionTask, client: object) -> Judgement | str:
+def ask(task: MentionTask, client: Client) -> Judgement | str:
     console.print(_in_context(task.mention), "", "Is it the same thing as one of these?", sep="\n")
     replies: dict[str, str | None] = {"n": None}
     for number, candidate in enumerate(task.candidates, 1):
@@ -20,7 +22,7 @@ def ask(task: MentionTask, client: object) -> Judgement | str:
     cards = [task.mention, *task.candidates]
     if (key := read_key(_LEGEND, replies, cards)) == "w":
         show_whole(cards)
-        key = read_key(_LEGEND, replies)
+        key = read_key_or_pages(_LEGEND, replies, cards, task, client)
     return Judgement(same_as=replies[key]) if key in replies else key
 
 

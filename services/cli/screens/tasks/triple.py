@@ -2,12 +2,14 @@
 
 from rich.text import Text
 
+from ....client import Client
 from ....domain.excerpts import words_left
 from ....domain.inference_graphs import Verdict
 from ....domain.instructions import ASKED
 from ....helper.schemas import Judgement, TripleTask
 from ...terminal import inert
 from ..display import console
+from .long_sources import read_key_or_pages
 from .parts import opening, read_key, show_whole
 
 _VERDICTS = {"y": Verdict.CORRECT, "n": Verdict.INCORRECT}
@@ -15,7 +17,7 @@ _LEGEND = "[y] correct  [n] incorrect"
 _REST = "Here is the rest. If it gives no support either, answer again."
 
 
-def ask(task: TripleTask, client: object) -> Judgement | str:
+def ask(task: TripleTask, client: Client) -> Judgement | str:
     """A claim cannot be rejected for want of support until all of its passages have been shown."""
     console.print(*opening(task.triple), "", sep="\n")
     _show_claim(task)
@@ -26,7 +28,7 @@ def ask(task: TripleTask, client: object) -> Judgement | str:
         _show_claim(task)
         if rejects:
             console.print(_REST, style="dim")
-        key = read_key(_LEGEND, _VERDICTS)
+        key = read_key_or_pages(_LEGEND, _VERDICTS, [task.triple], task, client)
     return Judgement(verdict=_VERDICTS[key]) if key in _VERDICTS else key
 
 

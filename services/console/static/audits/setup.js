@@ -23,6 +23,12 @@ import { cleaningFields } from "./cleaning.js";
 import { judgeFields, judgeForecast, judgeFrom } from "./judge.js";
 
 const CONFIDENCES = ["90", "95", "99"].map((level) => [level, `${level}%`]);
+const COST_MODELS = {
+  "": "Automatic",
+  reading: "Reading the source",
+  text: "A short sentence for each claim",
+  entity: "Looking each subject up",
+};
 const DESIGNS = ["auto", "srs", "twcs", "weighted", "stratified", "kgeval"].map((name) => [name, name]);
 
 export const marginInput = (name, value, max = 49) => numberInput(name, value, { min: 0.1, max, required: true });
@@ -100,6 +106,12 @@ const methodFields = () =>
     "Method",
     fields(
       field("Design", select("design", DESIGNS), "auto picks the cheapest; the rest are published designs."),
+      field("Cost model", select("cost_model", Object.entries(COST_MODELS)), "Where the time of a task goes."),
+      field(
+        "Words read a minute",
+        numberInput("reading_speed", null, { min: 1, placeholder: "By the model" }),
+        "Reading the source assumes 238, until answers have been timed.",
+      ),
       field("Seed", numberInput("seed", null, { min: 0, step: 1, placeholder: "Random" })),
       field(
         "Linking counts",
@@ -139,6 +151,8 @@ const newAudit = (graph, values) => ({
   budget: budgetFrom(values),
   ...judgeFrom(values),
   design: values.design,
+  cost_model: optional(values.cost_model, String),
+  costs: { word: optional(values.reading_speed, (words) => 60 / words) },
   seed: optional(values.seed),
   linking_unit: values.linking_unit,
   review: { min_votes: Number(values.min_votes), gold_share: fromPercent(values.gold_share) },

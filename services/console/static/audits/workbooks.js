@@ -1,6 +1,6 @@
 // Workbooks for experts who answer in a spreadsheet.
 
-import { api, download, upload } from "../api/http.js";
+import { api, download, pause, upload } from "../api/http.js";
 import { fill, h } from "../ui/dom.js";
 import { count, counted } from "../ui/format.js";
 import { button, field, form, submit } from "../ui/forms.js";
@@ -8,6 +8,8 @@ import { card } from "../ui/page.js";
 
 const ABOUT =
   "An Excel workbook with a claim, its evidence and a verdict to choose on each row. Most audits take two: the first shows how many more rows are needed.";
+
+const LOOK_AGAIN_MS = 1000;
 
 export async function workbooksCard(audit, signal) {
   const query = { audit_id: audit.id };
@@ -27,6 +29,8 @@ export async function workbooksCard(audit, signal) {
   };
   const handOut = async ({ annotator }) => {
     const body = { ...query, annotator: annotator.trim() || undefined };
+    await letJudgeGetAhead(audit, outcome, signal);
+    if (signal.aborted) return;
     await download("workbooks", {}, `kgaudit-tasks-${audit.id}.xlsx`, body);
     await refresh();
   };
@@ -47,6 +51,26 @@ export async function workbooksCard(audit, signal) {
     form(takeBack, field("Filled workbook", file, "Excel, OpenDocument or CSV."), submit("Store its answers")),
     outcome,
   );
+}
+
+/** A workbook's tasks are all drawn at once, so only the verdicts given by then can steer them. */
+async function letJudgeGetAhead(audit, notice, signal) {
+  let patient = Boolean(audit.spec.judge);
+  const working = ({ status, judge }) => status === "running" && judge?.state === "working";
+  const waiting = h(
+    "div",
+    { class: "row apart" },
+    h("p", { class: "hint" }, "Letting the judge get ahead, so that the workbook needs fewer rows."),
+    button("Download now", () => (patient = false), { class: "quiet" }),
+  );
+  try {
+    while (patient && working(await api("GET", `estimates/${audit.id}`))) {
+      if (!waiting.isConnected) fill(notice, waiting);
+      if (!(await pause(LOOK_AGAIN_MS, signal))) return;
+    }
+  } finally {
+    waiting.remove();
+  }
 }
 
 function receiptView({ stored, changed, unchanged, blank, rejected, status }) {

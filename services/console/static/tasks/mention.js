@@ -10,7 +10,7 @@ import { question, unsure } from "./parts.js";
 
 export const about = (task) => task.mention.id;
 
-export function view({ mention, candidates }, { answer }) {
+export function view({ id, mention, candidates }, { answer }) {
   const sameAs = (other, index, label) =>
     keyButton(index < 9 && String(index + 1), label, () => answer({ same_as: other.id }), {
       class: "verdict good",
@@ -25,7 +25,7 @@ export function view({ mention, candidates }, { answer }) {
         "div",
         { class: "side" },
         question("h1", "Does this name…", mentionName(mention)),
-        evidence(mention).element,
+        evidence(mention, id).element,
       ),
       h("div", { class: "side" }, others),
     );
@@ -33,7 +33,7 @@ export function view({ mention, candidates }, { answer }) {
     const [other] = candidates;
     const name = question("h2", "…refer to the same thing as this one?", mentionName(other));
     return {
-      reading: beside(name, passages(other)),
+      reading: beside(name, passages(other, id)),
       verdicts: [sameAs(other, 0, "Same"), neither("Different"), unsure(answer)],
       tags: moreBelow([name]),
     };
@@ -45,7 +45,7 @@ export function view({ mention, candidates }, { answer }) {
       h("span", { class: "place" }, `${index + 1} of ${total}`),
     ]),
   );
-  const items = candidates.map((other, index) => h("li", { class: "candidate" }, buttons[index], passages(other)));
+  const items = candidates.map((other, index) => h("li", { class: "candidate" }, buttons[index], passages(other, id)));
   return {
     reading: beside(
       h("h2", { class: "asked" }, `…refer to the same thing as one of these ${total}?`),
@@ -80,12 +80,15 @@ function moreBelow(candidates) {
   return link;
 }
 
-export function review({ mention, candidates }) {
-  const candidate = (other, index) => [h("p", {}, `Candidate ${index + 1}: `, mentionName(other)), passages(other)];
+export function review({ id: taskId, mention, candidates }) {
+  const candidate = (other, index) => [
+    h("p", {}, `Candidate ${index + 1}: `, mentionName(other)),
+    passages(other, taskId),
+  ];
   const id = h("span", { class: "hint" }, `mention ${mention.id}`);
   return {
     title: h("span", { class: "claim" }, mentionName(mention), " ", id),
-    evidence: [passages(mention), candidates.map(candidate)],
+    evidence: [passages(mention, taskId), candidates.map(candidate)],
     choices: [
       ...candidates.map((other, index) => [`Same as ${index + 1}`, { same_as: other.id }]),
       ["Different", { same_as: null }],

@@ -13,8 +13,8 @@ export const VERDICTS = ["correct", "incorrect", "unsure"].map((verdict) => [cap
 
 export const about = (task) => task.triple.id;
 
-export function view({ triple, question: asked }, { answer, settle }) {
-  const shown = evidence(triple);
+export function view({ id, triple, question: asked }, { answer, settle }) {
+  const shown = evidence(triple, id);
   /** A claim is not rejected for want of support until all of its source has been shown. */
   const reject = (fault) => {
     if (asked !== "supported" || !shown.unread()) return answer({ verdict: "incorrect", fault });
@@ -48,4 +48,8 @@ export const tripleInBrief = (triple) => [
   triple.description && h("span", { class: "gloss", dir: "auto" }, triple.description),
 ];
 
-export const review = ({ triple }) => ({ title: tripleInBrief(triple), evidence: passages(triple), choices: VERDICTS });
+export const review = ({ id, triple }) => ({
+  title: tripleInBrief(triple),
+  evidence: passages(triple, id),
+  choices: VERDICTS,
+});

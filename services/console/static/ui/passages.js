@@ -1,6 +1,7 @@
 // What a task rests on: first its likeliest sentences, and every passage in full one key away.
 
 import { fill, h } from "./dom.js";
+import { pager } from "./source-pages.js";
 
 /** Characters. A passage up to this long is quicker to read whole than in pieces. */
 const SHORT = 500;
@@ -69,6 +70,18 @@ function whole(passage) {
   return h("figure", { class: "passage" }, quote, caption);
 }
 
+/** A part of a very long source comes with the way to the rest, if it is known which task shows it. */
+function inFull(passage, taskId) {
+  if (!passage.part || !taskId) return whole(passage);
+  const page = h("div");
+  return h(
+    "div",
+    {},
+    page,
+    pager(taskId, passage, (turned) => fill(page, whole(turned))),
+  );
+}
+
 const countWords = (text) =>
   [...new Intl.Segmenter([], { granularity: "word" }).segment(text)].filter((each) => each.isWordLike).length;
 
@@ -96,14 +109,15 @@ const opening = (passage) => (passage.text.length <= SHORT ? whole(withoutEviden
  * The evidence of a triple or a mention. `unread()` says whether there is more that has never been shown, and
  * `unfold()` shows it. `key` is the letter that does the same.
  */
-export function evidence(card, key = "W") {
+export function evidence(card, taskId, key = "W") {
+  const full = (passage) => inFull(passage, taskId);
   const element = h("div", { class: "passages" });
   const best = card.passages.filter((passage) => passage.spans.some(isEvidence));
   const short = (passage) => passage.text.length <= SHORT;
   if (!best.length || (best.length === card.passages.length && best.every(short))) {
     const triples = (card.triples ?? []).map((triple) => h("li", { dir: "auto" }, triple));
     const listed = triples.length > 0 && h("ul", { class: "passage sentences" }, triples);
-    fill(element, listed, card.passages.map(withoutEvidence).map(whole));
+    fill(element, listed, card.passages.map(withoutEvidence).map(full));
     return { element: element.hasChildNodes() && element, unread: () => false, unfold() {} };
   }
   const count = card.passages.length;
@@ -114,7 +128,7 @@ export function evidence(card, key = "W") {
   let [open, seen] = [false, false];
   const show = (opened) => {
     [open, seen] = [opened, seen || opened];
-    fill(shown, open ? card.passages.map(whole) : best.map(opening));
+    fill(shown, open ? card.passages.map(full) : best.map(opening));
     fill(toggle, open ? "Likeliest sentences only" : everything).setAttribute("aria-expanded", String(open));
     fill(notice);
   };
@@ -127,4 +141,4 @@ export function evidence(card, key = "W") {
   return { element: fill(element, h("p", { class: "unfold" }, toggle, notice), shown), unread: () => !seen, unfold };
 }
 
-export const passages = (card) => evidence(card, null).element;
+export const passages = (card, taskId) => evidence(card, taskId, null).element;

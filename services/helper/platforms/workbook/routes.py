@@ -98,6 +98,8 @@ def _check_possible(state: HelperState) -> None:
 async def _lease_rows(actions: Actions, request: NewWorkbook) -> list[Task]:
     """The tasks that the expert already has, and then new ones."""
     state = actions.state
+    if request.annotator in state.retracted:
+        raise Conflict("This expert's answers were retracted, so they get no more tasks. Readmit them first.")
     actions.release(state.leases.expired(actions.now))
     held = held_by(state, request.annotator)
     expert = Applicant(request.annotator, trusted=True, batch=True, lease_seconds=request.days * DAY)
