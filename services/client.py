@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
+from .collector.reporting.frames import labels_frame
 from .collector.reporting.schemas import LabelRow, Report
 from .collector.schemas import EstimateView
 from .domain.cards import EntityCard, MentionCard, Passage
@@ -18,6 +19,7 @@ from .domain.cleaning.formats import OWN_HEADER, KeptFormat
 from .domain.duplicates import Merge
 from .domain.errors import STATUS_CODES, Unavailable, UserError
 from .domain.folders import graph_files
+from .domain.groups import SUSPECTS_LISTED, Breakdown, Suspect
 from .domain.inference_graphs import Verdict
 from .domain.waiting import Waiting
 from .helper.platforms.workbook.schemas import DEFAULT_EXPERT, ROWS_HEADER, WorkbookReceipt
@@ -111,19 +113,22 @@ class Client:
     def start_audit(self, graph_id: str, **settings: Any) -> AuditView:
         """Settings are those of `POST /v1/audits`, such as `margin` and `threshold`. `baseline` may also be "last"."""
         if settings.get("baseline") == "last":
-            settings["baseline"] = self._last_audit(graph_id)
+            settings["baseline"] = self._last_audit(graph_id, bool(settings.get("focus")))
         return self.call(AuditView, "POST", "/v1/audits", json={"graph_id": graph_id, **settings})
 
-    def _last_audit(self, graph_id: str) -> str | None:
-        """The newest reusable audit of another graph: one of the same name, if there is one."""
+    def _last_audit(self, graph_id: str, of_a_group: bool) -> str | None:
+        """The newest reusable audit of another graph: one of the same name, if there is one.
+
+        An audit of one group may also build on an audit of its own graph.
+        """
         name = self.call(GraphView, "GET", f"/v1/graphs/{graph_id}").name
-        others = [audit for audit in self.audits() if audit.graph_id != graph_id]
+        others = [audit for audit in self.audits() if of_a_group or audit.graph_id != graph_id]
         namesakes_first = sorted(others, key=lambda audit: audit.graph_name != name)
         return next((audit.id for audit in namesakes_first if self.reusable(audit)), None)
 
     def reusable(self, audit: AuditView) -> bool:
         """Whether it has answers for a re-audit to build on. It need not have finished."""
-        usable = audit.status != "cancelled" and not audit.population.pair
+        usable = audit.status != "cancelled" and not audit.population.pair and not audit.spec.focus
         return usable and bool(audit.baseline or self.estimate(audit.id).answers)
 
     def audits(self) -> list[AuditView]:
@@ -252,6 +257,17 @@ class Client:
     def merges(self, audit_id: str) -> list[Merge]:
         """Of an audit of duplicates: the confirmed pairs, and then the likely ones."""
         return self.call(list[Merge], "GET", f"/v1/audits/{audit_id}/merges")
+
+    def breakdowns(self, audit_id: str) -> list[Breakdown]:
+        return self.call(list[Breakdown], "GET", f"/v1/estimates/{audit_id}/breakdowns")
+
+    def suspects(self, audit_id: str, limit: int = SUSPECTS_LISTED) -> list[Suspect]:
+        """The unchecked triples that are most likely to be wrong."""
+        return self.call(list[Suspect], "GET", f"/v1/audits/{audit_id}/suspects", params={"limit": limit})
+
+    def labels_frame(self, audit_id: str) -> Any:
+        """The labels as a pandas data frame."""
+        return labels_frame(self.labels(audit_id))
 
     def download(self, audit_id: str, what: Download) -> bytes:
         name, format = what.split(".")

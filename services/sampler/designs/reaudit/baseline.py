@@ -77,6 +77,7 @@ def make_baseline(graph: Graph, plan: Plan, earlier: EarlierAudit) -> Difference
     relinking = Relinking(earlier.graph, graph, successors(mention_tags(earlier.graph), mention_tags(graph)))
     groups = relinking.groups(earlier.baseline.placed if earlier.baseline else (), earlier.outcomes.values())
     sound = not isinstance(earlier.baseline, RatioBaseline)  # whose estimate an edit may have biased
+    sound &= plan.spec.focus == earlier.plan.spec.focus  # a group is often chosen because its labels looked bad
     samples_triples = "triples" in plan.measures and plan.spec.design != "kgeval" and same_question
     return DifferenceBaseline(
         labels=tuple(
