@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from ...common.http.schemas import View
-from ...domain.cards import MentionCard, RuleCard, TripleCard
+from ...domain.cards import EntityCard, MentionCard, RuleCard, TripleCard
 from ...domain.cleaning.records import CurvePoint, Kept
 from ...domain.comparisons import Comparison, Pairing
 from ...domain.costs import Costs
@@ -74,6 +74,11 @@ class WrongLink(View):
     """The different things that were linked to this one entity."""
 
 
+class Duplicate(View):
+    entity: EntityCard
+    same_as: list[EntityCard]
+
+
 class RuleRecord(View):
     rule: RuleCard
     checked: int
@@ -127,6 +132,7 @@ class Report(View):
     by_confidence: list[Slice]
     errors: list[WrongTriple]
     wrong_links: list[WrongLink]
+    duplicates: list[Duplicate]
     rules: list[RuleRecord]
     """Those that the audit met."""
     method: Method

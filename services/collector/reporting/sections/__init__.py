@@ -9,6 +9,7 @@ from ..findings import Findings
 from .breakdowns import breakdowns, suspects
 from .cleaning import cleaning
 from .comparison import comparison
+from .duplicates import duplicates
 from .errors import errors, wrong_links
 from .method import method
 from .rules import rules
@@ -26,6 +27,7 @@ SECTIONS: dict[str, Callable[[Findings], object]] = {
     "errors": errors,
     "suspects": suspects,
     "wrong_links": wrong_links,
+    "duplicates": duplicates,
     "rules": rules,
     "method": method,
 }
