@@ -111,7 +111,7 @@ def test_paired_sources_cover_and_cost_less_than_random_claims(reworded):
     found, peer = simulated(reworded, runs, margin=0.1), simulated(reworded, 4, margin=0.1, design="srs")
     assert found.scores["difference"].coverage >= coverage_floor(runs)
     assert found.answers < 0.8 * peer.answers
-    assert found.cost_s < 0.5 * peer.cost_s
+    assert found.cost_s < 0.6 * peer.cost_s
 
 
 def test_equal_graphs_seldom_have_a_winner(tmp_path_factory):

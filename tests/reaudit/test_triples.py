@@ -96,17 +96,27 @@ def test_earlier_labels_serve_a_breakdown_unless_the_edit_followed_from_them(tmp
     assert {len(ROWS) - 1 - row: label.weight for row, label in after.items()} == pytest.approx(
         {row: label.weight for row, label in before.items()}, rel=0.05
     )
-    audit, found, _ = audited(*chain[2], audited(*chain[1], earlier)[0])
-    weighted = audit.estimation.estimator("triples").weighted()
-    assert all(label.verdict == VERDICTS[chain[2][1].verdicts[row]] for row, label in weighted.items())
-    right = sum(label.weight for label in weighted.values() if label.verdict == Verdict.CORRECT)
-    assert right == pytest.approx(found.estimate, abs=0.005)
-    assert sum(label.weight for row, label in weighted.items() if row >= 3600) == pytest.approx(0.1, abs=0.02)
     spotless = [row for at, row in enumerate(ROWS) if at not in before or row["gold"] == "1"]
     audit, _, _ = audited(*imported(tmp_path_factory, spotless), earlier)
     assert set(audit.estimation.estimator("triples").weighted()) <= {
         unit.triple for draw in audit.draws.values() for unit in draw.units
     }
+
+
+def test_along_a_chain_each_version_weighs_its_share_of_the_graph(chain):
+    shares = []
+    for seed in range(8):
+        audit = None
+        for version in chain[:3]:
+            audit, found, _ = audited(*version, audit, seed=seed, design="srs")
+        weighted = audit.estimation.estimator("triples").weighted()
+        assert all(label.verdict == VERDICTS[version[1].verdicts[row]] for row, label in weighted.items())
+        if audit.sampler.created.earlier.triples.still_a_sample:
+            right = sum(label.weight for label in weighted.values() if label.verdict == Verdict.CORRECT)
+            assert right == pytest.approx(found.estimate, abs=0.005)
+            shares.append(sum(label.weight for row, label in weighted.items() if row >= 3600))
+    assert len(shares) >= 6
+    assert fmean(shares) == pytest.approx(0.1, abs=0.01)
 
 
 def test_deleting_errors_wherever_they_are_shows_as_a_gain(tmp_path_factory, first):
