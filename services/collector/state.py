@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..domain.cards import RuleCard, StandaloneCard, TripleCard
+from ..domain.checks import CheckReport
 from ..domain.draws import Draw, DrawKey
 from ..domain.effort import Effort
 from ..domain.estimates import Estimate, Stop, overall
@@ -21,6 +22,7 @@ from ..domain.messages import (
     BatchPlanned,
     BatchWanted,
     EstimateUpdated,
+    GraphChecked,
     IgAnnotated,
     IgIssued,
     JudgeReported,
@@ -40,7 +42,16 @@ from .webhooks.events import EventType, Subscribed
 
 CollectorEvent = (
     AuditChanged | IgIssued | IgAnnotated | AnswerStored | AnswersWithdrawn | EstimateUpdated | AuditFinished
-) | (JudgeReported | BatchWanted | BatchPlanned | QuestionsSetAside | RuleWithdrawn | WorkChanged | Subscribed)
+) | (
+    JudgeReported
+    | GraphChecked
+    | BatchWanted
+    | BatchPlanned
+    | QuestionsSetAside
+    | RuleWithdrawn
+    | WorkChanged
+    | Subscribed
+)
 
 
 class CollectorState:
@@ -55,6 +66,7 @@ class CollectorState:
         self.opinions: dict[int, Opinion] = {}
         """The judge's, on the triples that were drawn, and on all that it judged while the audit was unattended."""
         self.judge = JudgeStatus(judge.model) if (judge := self.plan.spec.judge) else None
+        self.checks: CheckReport | None = None
         self.rules: dict[int, RuleCard] = {}
         self.cards: dict[QuestionKey, StandaloneCard] = {}
         self.answers: dict[tuple[int, str], Answer] = {}
@@ -120,6 +132,8 @@ class CollectorState:
                 self.opinions |= event.opinions
                 self.triples |= {triple: card for triple, card in event.claims.items() if triple not in self.triples}
                 self.judge = event.status if event.revision == self.controls.revision else _at_work(event.status)
+            case GraphChecked():
+                self.checks = event.report
             case EstimateUpdated():
                 self._told_helper = event
             case AuditFinished():

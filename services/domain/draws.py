@@ -83,6 +83,8 @@ class Draw:
     """In a re-audit or a comparison, the part of the graph that it was drawn from."""
     nomination: Nomination | None = None
     outlook: Outlook | None = None
+    given: bool = False
+    """It holds the labels that people had beforehand. They are no sample, and it has no weight."""
     ranking: Ranking | None = None
     """In a cleaning, the first draw after the pilot fixes this."""
     place: Place | None = None

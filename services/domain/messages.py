@@ -10,11 +10,13 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, TypeAdapter
 
 from .baselines import Baseline
 from .cards import MentionCard, RuleCard, StandaloneCard, TripleCard
+from .checks import CheckReport
 from .comparisons import Origin
 from .costs import Costs
 from .draws import Draw, DrawKey
 from .effort import Effort
 from .estimates import Stop
+from .given_labels import GivenLabels
 from .groups import Grouping, Membership
 from .inference_graphs import Outcome, QuestionKey, RuleInstance
 from .judging import JudgeStatus, Opinion
@@ -74,6 +76,7 @@ class AuditCreated(Message):
     """What it takes over from that audit. Release 0.1.0 stored this under the second name."""
     mentions: dict[int, MentionCard] = {}
     """Those that the earlier audit placed, which may be shown as candidates."""
+    given: GivenLabels | None = None
     groupings: tuple[Grouping, ...] = ()
     """For the breakdowns. Release 0.1.0 stored none."""
     memberships: dict[int, Membership] = {}
@@ -151,6 +154,16 @@ class JudgeReported(Message):
     claims: dict[int, TripleCard] = {}
     """In an unattended audit, where nothing is drawn: what the opinions are about, without passages."""
     revision: int
+
+
+class GraphChecked(Message):
+    """The checks that need no labels have been run on the audit's graph."""
+
+    topic: Literal["graph.checked"] = "graph.checked"
+    sender = "sampler"
+    recipients = ("collector",)
+
+    report: CheckReport
 
 
 class IgsWanted(Message):
@@ -325,6 +338,7 @@ AnyMessage = (
     | AuditDeleted
     | IgIssued
     | JudgeReported
+    | GraphChecked
     | IgsWanted
     | IgAnnotated
     | AnswerStored

@@ -35,6 +35,8 @@ class VoteCounts:
         self._entities: set[int] = set()
 
     def add(self, draw: Draw, outcome: Outcome) -> None:
+        if draw.given:
+            return
         kind = MEASURES[draw.key.measure].kind
         yes_or_no = all(question.yes_or_no for question in draw.ig.questions)
         for tally in outcome.tallies:

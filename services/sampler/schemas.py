@@ -60,6 +60,8 @@ class NewAudit(AuditSpec):
     graph_id: str
     baseline: str | None = None
     """An audit of an earlier version of the graph, whose draws and answers are reused."""
+    labels: Name | None = None
+    """Labels that people already have: the id that `POST /v1/graphs/{id}/labels` gave."""
     name: Name | None = None
     """Default: the graph's name."""
     instructions: Prose = ""
@@ -102,6 +104,7 @@ class AuditView(View):
     fingerprint: str
     """Of the graph's content."""
     baseline: str | None
+    labels: str | None = None
     population: Population
     measures: tuple[Measure, ...]
     spec: AuditSpec

@@ -26,7 +26,10 @@ from ..domain.messages import BY_TOPIC, AuditChanged, AuditCreated, AuditDeleted
 from ..domain.plans import OwnMargins, Plan, make_plan
 from ..domain.source_pages import SOURCE_PAGE
 from . import tables
+from .checks.service import Checks
 from .focus import focused, focused_name
+from .given.first_draw import plan_for_rest
+from .given.store import stored_labels
 from .graph import Graph
 from .graph_store import GraphStore
 from .groupings import Groupings
@@ -54,6 +57,7 @@ class Sampler:
             self._state,
         )
         self.journal.reactions += [_issue_draws, _update_listing]
+        self.checks = Checks(runtime, self.graphs, self.journal)
         self.judges = Judges(runtime, self.journal)
         self.inbox = Inbox(runtime, "sampler", self.journal)
 
@@ -73,7 +77,7 @@ class Sampler:
 
     async def forecast(self, request: NewAudit) -> Forecast:
         created, judge = await self._draft(request, new_id()), None
-        plan = created.controls.plan
+        plan = plan_for_rest(created.controls.plan, created.given)
         if plan.spec.judge:
             state = await asyncio.to_thread(self._state, created)
             judge = await asyncio.to_thread(forecast, state, self.judges.host(plan.spec.judge))
@@ -180,6 +184,7 @@ class Sampler:
             graph_name=listed.name,
             fingerprint=graph.fingerprint,
             review=request.review,
+            given=await asyncio.to_thread(stored_labels, graph, plan, request.labels) if request.labels else None,
             groupings=await asyncio.to_thread(Groupings(graph).listed),
             scores=await asyncio.to_thread(score_summaries, graph),
             controls=Controls(plan, name, instructions, request.lease_seconds, judge_endpoint=endpoint),
@@ -261,6 +266,7 @@ def _view(state: SamplerState) -> AuditView:
             "id": created.audit_id,
             "status": status(controls, state.stopped_by is not None),
             "stopped_by": state.stopped_by,
+            "labels": created.given and created.given.id,
             **{
                 name: getattr(created, name)
                 for name in ("created_at", "graph_id", "graph_name", "fingerprint", "baseline", "review")

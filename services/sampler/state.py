@@ -19,6 +19,7 @@ from ..domain.messages import (
     AuditCreated,
     AuditFinished,
     Event,
+    GraphChecked,
     IgAnnotated,
     IgIssued,
     IgsWanted,
@@ -28,10 +29,13 @@ from ..domain.messages import (
 from ..domain.plans import DRAWS_AHEAD, Plan
 from ..domain.scores import as_reported
 from ..domain.turns import Turn
+from .designs.auto.design import Adaptive
 from .designs.choice import make_design, standalone_cards
 from .designs.cleaning.design import Cleaning
 from .designs.design import JudgedDesign, Repriced
 from .designs.reaudit.baseline import EarlierAudit, deleted_cards, make_baseline
+from .designs.reaudit.design import PartsDesign
+from .given.first_draw import given_draw, given_in_words
 from .graph import Graph
 from .groupings import Groupings
 from .judging.state import Judged, Judging
@@ -49,7 +53,7 @@ class Drawn(Event):
     draw: Draw
 
 
-SamplerEvent = AnnotatorRevoked | Drawn | Judged | AuditChanged | IgsWanted | IgAnnotated | AuditFinished
+SamplerEvent = AnnotatorRevoked | GraphChecked | Drawn | Judged | AuditChanged | IgsWanted | IgAnnotated | AuditFinished
 
 
 class SamplerState:
@@ -64,6 +68,7 @@ class SamplerState:
         self.cut = 0
         self.revoked: set[str] = set()
         """The names of annotators whose tokens are gone. A new invitation must not take over their answers."""
+        self.wants_check = True
         plan = self.controls.plan
         self._designs = {measure: make_design(graph, plan, measure, created.earlier) for measure in plan.measures}
         self._drawn = dict.fromkeys(plan.measures, 0)
@@ -79,7 +84,7 @@ class SamplerState:
                 self.draws[draw.key] = draw
                 self._drawn[draw.key.measure] += 1
                 self._designs[draw.key.measure].record(draw)
-                if self.judging:
+                if self.judging and not draw.given:
                     self.judging.drawn.update(node.triple for node in draw.ig.triples)
             case Judged() if self.judging:
                 self.judging.apply(event)
@@ -92,6 +97,8 @@ class SamplerState:
                 if event.costs and isinstance(design := self._designs[key.measure], Repriced):
                     design.reprice(event.costs)
                 self._designs[key.measure].learn(self.draws[key], outcome)
+            case GraphChecked():
+                self.wants_check = False
             case AnnotatorRevoked():
                 self.revoked.add(event.annotator)
             case IgsWanted():
@@ -137,6 +144,9 @@ class SamplerState:
 
     def owed_draws(self) -> Iterator[Draw]:
         """Each must be applied, as `Drawn`, before the next is taken."""
+        given, first = self.created.given, self._designs.get("triples")
+        if given and not self._drawn["triples"] and isinstance(first, Adaptive | PartsDesign):
+            yield given_draw(given, self.graph.population.triples, set_apart=isinstance(first, Adaptive))
         for measure, design in self._designs.items():
             yield from islice(iter(design.propose, None), max(0, self._wanted[measure] - self._drawn[measure]))
 
@@ -146,6 +156,8 @@ class SamplerState:
         return make_baseline(graph, plan, earlier)
 
     def in_words(self, draw: Draw) -> IgIssued:
+        if draw.given:
+            return given_in_words(self.graph, draw)
         graph, ig = self.graph, draw.ig
         deleted = deleted_cards(self.created.earlier, draw)
         facts = {node.triple: self._facts(node.triple) for node in ig.triples if node.triple not in deleted}

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..domain.errors import UserError
+from ..domain.given_labels import GivenLabels
 from ..domain.measures import MEASURES
 from ..domain.plans import Measure, Plan
 from ..domain.questions import Question, Reply
@@ -34,6 +35,8 @@ class Gold:
     """For each triple, a judge's recorded verdict. These are no gold, and reach the sampler."""
     standalone: Mapping[str, AnswerKey] = field(default_factory=dict)
     """By kind of question."""
+    given: GivenLabels | None = None
+    """Labels that the user brings. These are no gold either."""
 
     @classmethod
     def read(cls, folder: Path, graph: Graph, measures: tuple[Measure, ...]) -> Self:

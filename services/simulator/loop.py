@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..domain.baselines import Baseline
 from ..domain.estimates import Estimate
+from ..domain.given_labels import GivenLabels
 from ..domain.messages import Answer, AuditCreated, Controls
 from ..domain.plans import Measure, Plan
 from ..domain.questions import Question, Reply
@@ -47,6 +48,7 @@ class LocalAudit:
         review: ReviewPolicy | None = None,
         in_words: bool = False,
         judge: Judge | None = None,
+        given: GivenLabels | None = None,
     ) -> None:
         created = AuditCreated(
             audit_id="0" * 16,
@@ -57,6 +59,7 @@ class LocalAudit:
             review=review or ReviewPolicy(),
             controls=Controls(plan, "", "", LEASE_SECONDS),
             earlier=baseline,
+            given=given,
         )
         self.plan, self._rollouts, self._in_words = plan, rollouts, in_words
         self.services = services = Services(created, graph, rollouts, in_words, judge)

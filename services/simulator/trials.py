@@ -48,7 +48,13 @@ class Run(ByMeasure):
 
 def run_once(graph: Graph, gold: Gold, plan: Plan, rollouts: int | None = ROLLOUTS) -> Run:
     started = time.process_time()
-    audit = LocalAudit(graph, plan, rollouts, judge=gold.votes.__getitem__ if gold.votes and plan.spec.judge else None)
+    audit = LocalAudit(
+        graph,
+        plan,
+        rollouts,
+        judge=gold.votes.__getitem__ if gold.votes and plan.spec.judge else None,
+        given=gold.given,
+    )
     estimates = audit.run_team([gold.person(graph, plan)])
     latest = next(reversed(audit.draws.values()), None)
     covered = round(latest.inferred.covered * plan.population.triples) if latest and latest.inferred else 0

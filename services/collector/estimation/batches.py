@@ -45,7 +45,8 @@ def batch_end(
         fresh.extend(draws[number], outcomes[number])
     reach = max(outcomes, default=-1) + 1
     worth, needed = _need(plan, fresh, short, draws, done, reach)
-    typical = next((draws[number] for number in sorted(draws, reverse=True) if worth(draws[number])), None)
+    drawn = (draws[number] for number in sorted(draws, reverse=True) if not draws[number].given)
+    typical = next(filter(worth, drawn), None)
     if typical is None or plan.spec.design == "kgeval":
         return len(draws)
     for number in count():
@@ -94,7 +95,7 @@ def _need(
         first *= len(draws) / sum(map(_questions, draws.values()))
     if not isinstance(series.estimator, TripleEstimator):
         return _one, _draws_needed(series, first, len(done), reach, OTHER_GROWTH)
-    answered = sum(_questions(draws[number]) for number in done)
+    answered = sum(_questions(draws[number]) for number in done if not draws[number].given)
     if answered < first / 3 or series.reading.mean is None:
         return _questions, max(first - answered, first / 3)
     learns = plan.spec.design == "auto" and plan.spec.threshold is None and not plan.spec.anytime

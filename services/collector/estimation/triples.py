@@ -46,6 +46,8 @@ class TripleEstimator:
         self._predicted = self._exposure = self._reliance = 0.0
         self._verdicts: dict[int, Verdict] = {}
         self._counts = dict.fromkeys(Verdict, 0)
+        self._given = dict(self._counts)
+        """The part of the counts that people had beforehand."""
 
     @property
     def complete(self) -> bool:
@@ -67,6 +69,9 @@ class TripleEstimator:
             if triple not in verdicts:
                 verdicts[triple] = verdict
                 counts[verdict] += 1
+        if draw.given:
+            self._given = dict(counts)
+            return
         self.terms.append(Term(draw, known, correct, judged))
         if draw.reach:
             low, high = draw.reach
@@ -83,13 +88,16 @@ class TripleEstimator:
         right, wrong, unsure = self._counts.values()
         size, moments = self._size, self._moments
         left = size - right - wrong - unsure
-        unsure_share = min(max(moments.unsure(), unsure / size), (unsure + left) / size) if unsure else 0.0
-        if not right + wrong:
+        unsure_share = (
+            min(max(moments.unsure(), unsure / size), (unsure + left) / size) if unsure and moments.weight else 0.0
+        )
+        any_right, any_wrong = right > self._given[CORRECT], wrong > self._given[Verdict.INCORRECT]
+        if not (any_right or any_wrong if left else right + wrong):
             return Reading(None, unsure=unsure_share)
         least, most = right / (size - unsure), (right + left) / (size - unsure)
         if not left:
             return Reading(least, least=least, most=most, unsure=unsure_share)
-        reading = Reading(*moments.summary(), least, most, unsure_share, unanimous(right > 0, wrong > 0))
+        reading = Reading(*moments.summary(), least, most, unsure_share, unanimous(any_right, any_wrong))
         return self._steadied(reading) if self._reliance and reading.surprise else reading
 
     def _steadied(self, reading: Reading) -> Reading:
@@ -107,7 +115,8 @@ class TripleEstimator:
     def draws_to_shrink(self, factor: float) -> float:
         latest = next(term.draw for term in reversed(self.terms) if term.draw.weight)
         draws = (factor - 1) * self._moments.weight / latest.weight
-        to_census = (self._size - len(self._verdicts)) / max(1.0, len(self._verdicts) / len(self.terms))
+        drawn = len(self._verdicts) - sum(self._given.values())
+        to_census = (self._size - len(self._verdicts)) / max(1.0, drawn / len(self.terms))
         return draws if latest.replacing or not draws else draws * to_census / (draws + to_census)
 
     def weighted(self) -> dict[int, Weighted]:
@@ -124,6 +133,9 @@ class TripleEstimator:
                 first[triple] = draw.key.number
             later += 0.0 if draw.replacing else draw.weight
         census = len(weights) == self._size
+        given = weights.keys() - first.keys()
+        weights |= dict.fromkeys(given, 1 / self._size)
+        first |= dict.fromkeys(given, 0)
         return {
             triple: Weighted(verdict, 1 / self._size if census else weights[triple], first[triple])
             for triple, verdict in self._verdicts.items()

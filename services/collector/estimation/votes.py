@@ -22,18 +22,25 @@ Z = 1.96
 class CrowdErrors:
     """What the votes behind one measure's completed draws say of its labels."""
 
-    def __init__(self, earlier: Patterns = ()) -> None:
+    def __init__(self, earlier: Patterns = (), triples: int = 0) -> None:
         """A re-audit rests on an earlier audit's labels too, and so on the `earlier` votes."""
         self.errors: LabelErrors | None = None
         """None while there is no sign that any label is wrong."""
         self._counts = VoteCounts(earlier)
         self._voted = not all(pattern.trusted for pattern, _ in earlier)
-        self._fitted = 0
+        self._fitted, self._triples = 0, triples
+        self._given = self._given_right = 0.0
+        """The shares of the `triples` that given labels cover, and call right. No crowd erred on those."""
         self._unsure = 0.0
         """The share that people could not judge, by the latest reading that left it out."""
         self._fit(always=True)
 
     def extend(self, draw: Draw, outcome: Outcome) -> None:
+        if draw.given:
+            self._given = len(draw.units) / self._triples
+            self._given_right = (
+                sum(each.verdict is Verdict.CORRECT for each in outcome.triples.values()) / self._triples
+            )
         self._counts.add(draw, outcome)
         self._voted = self._voted or bool(outcome.tallies)
         if self._voted:
@@ -68,7 +75,9 @@ class CrowdErrors:
         errors, signal = self.errors or LabelErrors(0, 0, 0, 0, 1, 0), self.signal
         unsure = 0.0 if unsure_as is Verdict.UNSURE else self._unsure
         fixed = unsure if unsure_as is Verdict.CORRECT else 0.0
-        mean = fixed + (reading.mean - fixed - errors.passed * (1 - unsure)) / signal
+        judged = max(1 - reading.unsure, self._given) or 1.0
+        fixed, voted = fixed + self._given_right / judged, 1 - unsure - self._given / judged
+        mean = fixed + (reading.mean - fixed - errors.passed * voted) / signal
         # The design's variance holds the noise of the labels, in so far as some of the graph is still unread.
         sampling = max(0.0, reading.variance - errors.noise * (reading.most - reading.least)) / signal**2
         variance = sampling + self._leverage**2 * errors.variance

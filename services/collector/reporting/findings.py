@@ -41,6 +41,12 @@ class Findings:
         return {triple: label for triple, label in labels.items() if triple < size}
 
     @cached_property
+    def given(self) -> set[int]:
+        """The triples whose labels people had beforehand, and may have picked in any way."""
+        given = self.state.created.given
+        return {node.triple for node, _ in given.labels} - self.triple_answers.keys() if given else set()
+
+    @cached_property
     def groups(self) -> dict[int, int]:
         """For each mention, one that stands for all that are the same thing, or NONE if people were unsure.
 

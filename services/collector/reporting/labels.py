@@ -24,7 +24,7 @@ def _triple_rows(findings: Findings) -> Iterator[LabelRow]:
         yield LabelRow(
             kind="triple",
             label=label.verdict,
-            origin="answered" if label.rule == NONE else "inferred",
+            origin="given" if triple in findings.given else "answered" if label.rule == NONE else "inferred",
             rule=findings.rule_text(label),
             weight=weighted[triple].weight if triple in weighted else None,
             confidence=facts.confidence,

@@ -5,6 +5,7 @@ from typing import Literal
 
 from ...common.http.schemas import View
 from ...domain.cards import EntityCard, MentionCard, RuleCard, TripleCard
+from ...domain.checks import CheckReport
 from ...domain.cleaning.records import CurvePoint, Kept
 from ...domain.comparisons import Comparison, Pairing
 from ...domain.costs import Costs
@@ -116,6 +117,8 @@ class Report(View):
     summary: str
     name: str
     result: EstimateView
+    checks: CheckReport | None = None
+    """Faults that need no labels. Null while a very large graph is still being checked."""
     comparison: ComparisonFindings | None = None
     """For a pair of graphs."""
     cleaning: Cleaned | None = None
@@ -150,7 +153,7 @@ class LabelRow(View):
 
     Null for one that waits for more votes.
     """
-    origin: Literal["answered", "inferred"]
+    origin: Literal["answered", "inferred", "given"]
     rule: str | None = None
     """The rule that inferred it."""
     weight: float | None = None

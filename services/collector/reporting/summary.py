@@ -61,6 +61,8 @@ def _caveats(findings: Findings) -> Iterator[str]:
     if view.stopped_by == "budget" and not findings.state.plan.spec.keep_accuracy:
         aim = "the threshold was decided" if view.thresholds else "it reached its margin"
         yield f"The audit's budget ran out before {aim}."
+    if given := len(findings.given):
+        yield f"Labels given beforehand settle {given:,} of the triples, and are no evidence about the rest."
     if retracted:
         answers, people = retracted.total(), len(retracted)
         yield (

@@ -36,6 +36,8 @@ class Voting:
         """What inference has been told."""
         for question, reply in created.earlier.answers() if created.earlier else ():
             self.inference.decide(question, reply)
+        for node, verdict in created.given.labels if created.given else ():
+            self.inference.decide(node, verdict)
 
     def count(self, answer: Answer) -> Changes:
         question, about = answer.question, answer.question.key

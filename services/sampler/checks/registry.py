@@ -29,7 +29,7 @@ CHECKS = (
 """The gravest first."""
 VERSION = 1
 """Of the stored results. Raise it when a check changes what it finds."""
-QUICK_ROWS, QUICK_BYTES = 50_000, 10_000_000
+QUICK_ROWS, QUICK_BYTES = 25_000, 5_000_000
 """Up to this many triples and entities, and this much text, checking takes too little time to be put off."""
 
 _DOUBTING = [check for check in CHECKS if check.doubts_triples]

@@ -1,9 +1,11 @@
 """`/v1/graphs`, `/v1/audits`, `/v1/tokens`, and the messages that were set aside."""
 
-from . import audits, cleaned, dead_letters, duplicates, graphs, suspects, tokens
+from . import audits, checks, cleaned, dead_letters, duplicates, graphs, labels, suspects, tokens
 
 ROUTERS = [
     graphs.router,
+    checks.router,
+    labels.router,
     audits.router,
     duplicates.router,
     suspects.router,

@@ -30,7 +30,7 @@ class Series:
         self.at_batch_end = False
         """It went on to an end that was set beforehand, so its interval needs no allowance for stopping early."""
         self.estimator = make_estimator(plan, measure, baseline)
-        self._crowd = crowd = CrowdErrors(baseline.votes.get(measure, ()) if baseline else ())
+        self._crowd = crowd = CrowdErrors(baseline.votes.get(measure, ()) if baseline else (), plan.population.triples)
 
         def counting_unsure_as(verdict: Verdict) -> Corrected:
             return Corrected(make_estimator(plan, measure, baseline, verdict), crowd, verdict)

@@ -17,6 +17,7 @@ from .slices import by_confidence, by_predicate
 from .trust import rejected_by_judge, trust
 
 SECTIONS: dict[str, Callable[[Findings], object]] = {
+    "checks": lambda findings: findings.state.checks,
     "comparison": comparison,
     "cleaning": cleaning,
     "trust": trust,

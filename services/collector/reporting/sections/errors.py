@@ -10,7 +10,7 @@ def errors(findings: Findings) -> list[WrongTriple]:
     found = [
         WrongTriple(triple=cards[triple], rule=findings.rule_text(label), **findings.remarks(triple)._asdict())
         for triple, label in findings.labels.items()
-        if label.verdict == Verdict.INCORRECT
+        if label.verdict == Verdict.INCORRECT and triple not in findings.given
     ]
     return sorted(found, key=lambda error: (error.triple.predicate, error.triple.subject))
 

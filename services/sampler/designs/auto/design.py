@@ -17,7 +17,7 @@ from ..design import DrawRandomness, depletion_weight
 from .betting_range import overshoot, shrinkage
 from .blocks import Joins, Tie, partition
 from .calibration import accepted_share
-from .features import features
+from .inputs import Inputs
 from .judged_sample import JudgedSample
 from .lessons import Lesson, lesson_of, passage_correlation, summarise
 from .picking import Nominees, Picked, Pool, Prices, nominate, pick
@@ -83,7 +83,8 @@ class Adaptive:
         self._random = DrawRandomness(plan.seed, "triples")
         self._builder = Builder(graph, plan)
         self._tie = tie_for(graph, plan.costs)
-        levels, self._is_score = features(graph)
+        self._inputs = Inputs(graph)
+        levels, self._is_score = self._inputs.features()
         entities = len(graph.by_subject.starts) - 1
         blocks = partition(graph, self._tie, _joins(plan))
         self._judged = JudgedSample(graph, plan, blocks, self._tie != "nothing") if plan.spec.judge else None
@@ -123,8 +124,12 @@ class Adaptive:
 
     def record(self, draw: Draw) -> None:
         for node in draw.ig.triples:
-            self._pool.taken[node.triple] = self._pool.paid[node.subject] = True
-        if not draw.weight:
+            self._pool.taken[node.triple] = True
+            if draw.given:
+                self.predict(node.triple, None)  # so that the judge passes it by
+            else:
+                self._pool.paid[node.subject] = True
+        if not (draw.weight or draw.given):
             self._probed.add(self._block(draw))
         self._open -= len(draw.units)
         self._number += 1
@@ -133,6 +138,10 @@ class Adaptive:
             self._judged.record([unit.triple for unit in draw.units], draw.nomination)
 
     def learn(self, draw: Draw, outcome: Outcome | None) -> None:
+        if draw.given:
+            self._inputs.give(outcome)
+            self._policy = None
+            return
         self._news += 1
         self._lessons.pop(draw.key.number, None)
         self._voted_on.discard(draw.key.number)
@@ -239,6 +248,8 @@ class Adaptive:
         return [mate for mate in self._pool.blocks.around(triple) if self._pool.taken[mate] == taken]
 
     def _revise(self, seed: int) -> Policy:
+        levels, self._is_score = self._inputs.features()
+        self._pool = self._pool._replace(levels=levels)
         lessons = [lesson for _, lesson in sorted(self._lessons.items()) if lesson.triples]
         costs, summary = self._costs, summarise(lessons, self._plan.spec)
         predictor = self._fit(lessons, summary.correlation)

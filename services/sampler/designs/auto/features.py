@@ -1,6 +1,6 @@
 """All that the graph itself says about each triple, as ranks. Any of it may turn out to predict errors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from ....domain.kernels import tiered_kernel
 from ...columns import Strings
 from ...graph import Graph, Rows
 
+STORED_AS = "features-1"
 LEVELS = 16
 """Ranks are cut into this many levels. A few hundred labels could not place a step more finely."""
 MOST_SCORES = 16
@@ -30,7 +31,16 @@ class Features(NamedTuple):
 
 
 def features(graph: Graph) -> Features:
-    return Features(**graph.derived("features-1", lambda: _features(graph)._asdict()))
+    return Features(**graph.derived(STORED_AS, lambda: _features(graph)._asdict()))
+
+
+def with_scores(found: Features, scores: Sequence[Column]) -> Features:
+    if not scores:
+        return found
+    levels = np.column_stack((found.levels, *map(_levels, scores)))
+    is_score = np.append(found.is_score, [True] * len(scores))
+    levels.flags.writeable = is_score.flags.writeable = False  # like stored arrays, or kernels would be compiled again
+    return Features(levels, is_score)
 
 
 def _features(graph: Graph) -> Features:

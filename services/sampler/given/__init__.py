@@ -1,0 +1,1 @@
+"""Labels that people already have: reading them, finding their triples, and bringing them into an audit."""

@@ -1,0 +1,3 @@
+from tests.importing.conftest import load
+
+__all__ = ["load"]
