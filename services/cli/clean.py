@@ -89,8 +89,7 @@ def clean(
         typer.echo(f"Wrote {output}{'' if own else f' as {PLAIN_TABLE}'}. The rest, with reasons, is in {dropped}.")
         if own and graph.report.layout == "graphrag":
             typer.echo("It replaces the table of relationships. Communities and their reports must be built again.")
-    reached = report.cleaning.kept.reached(started.population.triples)
-    raise typer.Exit(0 if reached else GATE_CODES["fail"])
+    raise typer.Exit(0 if report.cleaning.kept.reached else GATE_CODES["fail"])
 
 
 def _print_curve(cleaned: "Cleaned") -> None:

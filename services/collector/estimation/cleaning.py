@@ -85,16 +85,17 @@ class CleaningSeries(Series):
     def _test(self, sample: Sample) -> tuple[int, Kept]:
         """A cut stays shown, since each further label can only make its kept part more accurate."""
         ranking, size = self._ranking, self._sizes[-1]
-        shown = sample.largest_shown(self._target, self._risks)
+        shown = sample.largest_shown(self._target, self._risks, ranking.planned if ranking else USUAL_DRAWS)
         shown = max(self._shown, shown if ranking or shown == len(self._sizes) - 1 else -1)
-        triples, accuracy = sample.right, 1.0 if sample.right else None
-        if shown >= 0 and sample.unlabelled[shown]:
-            triples = int(sample.kept[shown])
-            guess = Curve(sample).accuracy()[shown] if ranking else sample.right / self.count
-            accuracy = max(self._target, round(float(guess), 3))
-        cut, lowest = (self._sizes[shown], ranking.lowest[shown] if ranking else None) if shown >= 0 else (0, None)
-        by = ranking.by if ranking else None
-        return shown, Kept(self._target, triples, triples / size, accuracy, sample.right, cut, by, lowest)
+        by, right = ranking.by if ranking else None, sample.right
+        triples, unchecked = int(sample.kept[shown]), int(sample.unlabelled[shown])
+        # A cut that would pass were all its unchecked triples wrong only dilutes the checked ones.
+        if shown < 0 or (self._sizes[shown] < size and unchecked <= (1 - self._target) * triples):
+            return shown, Kept(self._target, right, right / size, 1.0 if right else None, right, 0, by)
+        guess = float(Curve(sample).accuracy()[shown]) if ranking else 1 - unchecked / size * (1 - right / self.count)
+        accuracy = max(self._target, round(guess, 3)) if triples else None
+        lowest = ranking.lowest[shown] if ranking else None
+        return shown, Kept(self._target, triples, triples / size, accuracy, right, self._sizes[shown], by, lowest)
 
     def _has_enough(self, sample: Sample) -> bool:
         if self._shown == len(self._sizes) - 1:
@@ -102,10 +103,11 @@ class CleaningSeries(Series):
         if not self._ranking or self.count < len(self._ranking.pilot_bands) + FEWEST_DRAWS:
             return False
         spec, margin = self._plan.spec, self._plan.margin("triples")
-        reach = Curve(sample).within_reach(self._target, spec.confidence, max(USUAL_DRAWS, self.count), HOPE)
+        more = max(USUAL_DRAWS, self.count)
+        reach = Curve(sample).within_reach(self._target, spec.confidence, more, HOPE)
         hoped = int(sample.kept[reach]) if reach >= 0 else 0
         gain = hoped - self._kept.triples
         if spec.budget.answers or spec.budget.seconds or spec.budget.money:
             return gain <= WORTH_BUDGETED * margin * hoped
         # Any triple can be kept by checking it, so only a gain beyond one for each answer counts.
-        return gain - self.count <= WORTH_DOUBLING * margin * hoped or self.count >= MOST_DRAWS / margin**2
+        return gain - more <= WORTH_DOUBLING * margin * hoped or self.count >= MOST_DRAWS / margin**2

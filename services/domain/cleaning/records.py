@@ -22,6 +22,8 @@ class Ranking:
     """For each draw of the pilot, the strictest cut that holds its triple."""
     checksum: int
     """Of the whole order, which is worked out again when it is needed."""
+    planned: int = 300
+    """The number of labels for which the bets are sized."""
 
 
 class Place(NamedTuple):
@@ -52,9 +54,10 @@ class Kept:
     lowest_score: float | None = None
     """At the cut. Of the triples that tie there, some may be dropped."""
 
-    def reached(self, size: int) -> bool:
-        """Whether the target was met by more than leaving out all that no one had checked, in a graph of this size."""
-        return self.triples > self.confirmed or (self.cut == size and self.triples > 0)
+    @property
+    def reached(self) -> bool:
+        """The target was met by more than leaving out all that no one had checked."""
+        return bool(self.cut and self.triples)
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ def kept_in_words(kept: Kept, size: int, confidence: float, stopped_by: Stop | N
     part = f"{kept.triples:,} of the {size:,} triples ({percent(kept.share)})"
     if not kept.triples:
         return f"No part of the graph {'is yet' if not stopped_by else 'could be'} shown to be {target} accurate."
-    if not kept.reached(size):
+    if not kept.reached:
         verdict = "is not yet reached" if not stopped_by else "could not be reached"
         return (
             f"The target of {target} {verdict} for any triple that no one has checked. "

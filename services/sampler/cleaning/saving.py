@@ -10,7 +10,7 @@ from ...domain.cleaning.formats import TableFormat
 from ...domain.errors import Conflict
 from ..importing.options import ImportOptions
 from ..importing.originals import copy_rows, save_table
-from ..importing.quoting import file_literal, literal
+from ..importing.quoting import file_literal, identifier
 from ..importing.workspace import workspace
 from ..original_files import Original
 from .selection import Selection
@@ -28,6 +28,6 @@ def save_kept(selection: Selection, original: Original | None, out: Path) -> boo
     with workspace(out.with_name("scratch"), ImportOptions()) as work:
         with (rows := work.new_file()).open("w", encoding="utf-8") as lines:
             lines.writelines(json.dumps(dict(zip(headings, row, strict=True))) + "\n" for row in selection.kept_rows())
-        types = ", ".join(f"{literal(name)}: '{'DOUBLE' if name in scores else 'VARCHAR'}'" for name in headings)
+        types = ", ".join(f"{identifier(name)}: '{'DOUBLE' if name in scores else 'VARCHAR'}'" for name in headings)
         save_table(work, f"FROM read_ndjson({file_literal(rows)}, columns = {{{types}}})", out)
     return False

@@ -9,9 +9,9 @@ from functools import cache, partial
 import numpy as np
 
 from ....domain.cleaning.curve import Curve
-from ....domain.cleaning.cuts import USUAL_DRAWS, Sample, Seen, cut_sizes
+from ....domain.cleaning.cuts import Sample, Seen, cut_sizes
 from ....domain.cleaning.records import Place, Ranking
-from ....domain.cleaning.stages import PILOT_ANSWERED, pilot_size, spend_risk
+from ....domain.cleaning.stages import IN_CUT, PILOT_ANSWERED, labels_to_go, pilot_size, spend_risk
 from ....domain.draws import Draw, DrawKey, Unit
 from ....domain.errors import Conflict
 from ....domain.inference_graphs import Outcome, Verdict
@@ -22,10 +22,10 @@ from ..design import DrawRandomness
 from ..published.simple import SimpleRandom
 from .ranking import Order, rank
 
-HOPE, PILOT_HOPE = 1.5, 0.5
+HOPE, PILOT_HOPE = 1.7, 0.5
 """In standard errors. A draw from too wide a cut is only wasted if it falls outside, but one from too narrow a cut is
 no evidence for any wider one. Set by simulation."""
-AIM_EVERY = 20
+AIM_EVERY = 10
 """Labels between two choices of the cut to draw from."""
 GROUP = 40
 """Triples that are offered to the judge together."""
@@ -143,7 +143,8 @@ class Cleaning:
         last = order.triples[np.array(sizes) - 1]
         scores = [math.nan] * len(sizes) if order.scores is None else order.scores[last].tolist()
         lowest = tuple(float(f"{score:.6g}") if math.isfinite(score) else None for score in scores)
-        return Ranking(order.by, sizes, spend_risk(self._plan, sizes, expected), lowest, bands, _checksum(order))
+        risks, planned = spend_risk(self._plan, sizes, expected), IN_CUT * labels_to_go(self._plan, len(bands))
+        return Ranking(order.by, sizes, risks, lowest, bands, _checksum(order), math.ceil(planned))
 
     def _sample(self, sizes: tuple[int, ...], pilot_bands: tuple[int, ...]) -> Sample:
         places = [*(Place(band, -1) for band in pilot_bands), *self._places]
@@ -155,14 +156,15 @@ class Cleaning:
         return Sample(sizes, seen)
 
     def _within_reach(self, sample: Sample, hope: float) -> int:
-        spec, labels = self._plan.spec, len(self.verdicts)
-        to_go = min(max(USUAL_DRAWS, labels), (spec.budget.answers or 10**9) - labels)
-        return Curve(sample).within_reach(self._target, spec.confidence, max(1, to_go), hope)
+        to_go = labels_to_go(self._plan, len(self.verdicts))
+        hope *= math.sqrt(to_go / (to_go + len(self.verdicts)))  # late luck can no longer be used
+        return Curve(sample).within_reach(self._target, self._plan.spec.confidence, to_go, hope)
 
     def _widest(self, ranking: Ranking) -> int:
         if (period := len(self.verdicts) // AIM_EVERY) != self._aim[0]:
             sample = self._sample(ranking.sizes, ranking.pilot_bands)
-            beyond_shown = min(sample.largest_shown(self._target, ranking.risks) + 1, len(ranking.sizes) - 1)
+            shown = sample.largest_shown(self._target, ranking.risks, ranking.planned)
+            beyond_shown = min(shown + 1, len(ranking.sizes) - 1)
             self._aim = period, max(self._within_reach(sample, HOPE), beyond_shown)
         return self._aim[1]
 
