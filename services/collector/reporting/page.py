@@ -50,3 +50,8 @@ def as_html(report: Report) -> str:
     page = _pages.get_template("report.html")
     sections = ["comparison", "method"] if report.comparison else list(SECTIONS)
     return page.render(dict(report), sections=sections, measures=MEASURES, stops=wording.STOPS)
+
+
+def section_html(report: Report, name: str) -> str:
+    """One section by itself, for a notebook. It must need no macros and no style sheet."""
+    return _pages.get_template(f"sections/{name}.html").render(dict(report))
