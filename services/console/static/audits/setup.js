@@ -52,7 +52,7 @@ export function setupForm(graph, earlierAudits) {
     start,
     h("div", { class: "planner" }, mainFields(graph), forecast),
     instructionsField(""),
-    h("div", {}, judgeFields(), gateFields(), cleaningFields(accuracyInput("keep_accuracy")), baselineField(earlierAudits), folded("Budget", budgetFields()), methodFields()),
+    h("div", {}, judgeFields(), graph.report.pair ? marginOnlyField() : [gateFields(), cleaningFields(accuracyInput("keep_accuracy"))], baselineField(earlierAudits), folded("Budget", budgetFields()), methodFields()),
     submit("Start audit"),
   );
   keepForecast(forecast, element, graph);
@@ -60,7 +60,7 @@ export function setupForm(graph, earlierAudits) {
 }
 
 function mainFields({ name, report }) {
-  const offered = Object.entries(MEASURES).filter(([, measure]) => measure.offered(report));
+  const offered = report.pair ? [] : Object.entries(MEASURES).filter(([, measure]) => measure.offered(report));
   const measures = [["", "Automatic"], ...offered.map(([key, { label }]) => [key, label])];
   return fields(
     field("Margin, ± %", marginInput("margin", 5), "Half the margin takes about four times the work."),
@@ -93,6 +93,9 @@ const gateFields = () =>
       checkbox("Let me stop at any time", { name: "anytime" }, "A wider interval, which holds whenever you stop."),
     ),
   );
+
+const marginOnlyField = () =>
+  checkbox("Go on to the margin", { name: "to_margin" }, "Otherwise it stops as soon as the winner is clear.");
 
 function baselineField(audits) {
   const choices = audits.map((audit) => [audit.id, `${audit.name}, ${moment(audit.created_at)}`]);
@@ -147,6 +150,7 @@ const newAudit = (graph, values) => ({
   threshold: optional(values.threshold, fromPercent),
   keep_accuracy: optional(values.keep_accuracy, fromPercent),
   anytime: Boolean(values.anytime),
+  to_margin: Boolean(values.to_margin),
   baseline: optional(values.baseline, String),
   budget: budgetFrom(values),
   ...judgeFrom(values),
