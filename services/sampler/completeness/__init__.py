@@ -1,0 +1,1 @@
+"""Drawing stretches of the sources, to measure how many of their facts the graph has."""
