@@ -82,7 +82,7 @@ class Sheet {
       for (const item of folded) item.hidden = false;
       more.remove();
     };
-    const more = keyButton("M", `${counted(folded.length, "less likely claim")}`, unfold, { class: "quiet" });
+    const more = keyButton("M", counted(folded.length, "less likely claim"), unfold, { class: "quiet" });
     for (const fact of proposed) this.#addMissing(fact, h("span", { class: "hint" }, " (a model’s suggestion)"));
     this.field = h("input", { type: "text", dir: "auto", maxlength: LONGEST_FACT, "aria-label": "A missing fact" });
     this.field.placeholder = "Who or what, the relation, and to whom or what";
