@@ -66,7 +66,7 @@ def test_unsure_stretches_cannot_pass_a_gate(corpus):
     graph, gold, truth = corpus
 
     def shy(question):
-        return Verdict.UNSURE if any(part == "missing" for part, _ in (reply := gold.answer(question)).added) else reply
+        return Verdict.UNSURE if (reply := gold.answer(question)).added else reply
 
     found = LocalAudit(graph, plan(graph, threshold=0.9)).run(shy)["completeness"]
     assert (found.estimate, found.decision) == (1, "undecided")

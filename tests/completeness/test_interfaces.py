@@ -91,7 +91,7 @@ async def test_no_one_waits_for_a_judge_and_its_cap_holds(api, graph_id, monkeyp
 def test_in_the_terminal_a_missing_fact_is_looked_up_first(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     folder = write(tmp_path / "in", sources={"a": SOURCES["a"]})
-    keys = "1\n99\nw\n+ Ada married William King\n+ Turing was at Cambridge\n3\n+ bananas\nd\n"
+    keys = "1\n99\nw\n+ Ada married William King\n+ Turing was at Cambridge\n4\n+ bananas\nd\n"
     arguments = ["audit", str(folder), "--measure", "completeness", "--terminal", "--port", "0"]
     done = CliRunner().invoke(app, arguments, input=keys)
     assert (done.exit_code, "exactly 50.0%" in done.output) == (0, True), done.output
