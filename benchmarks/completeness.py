@@ -36,7 +36,11 @@ def generate(
     """
     random = np.random.default_rng(0)
     folder.mkdir()
-    triples, gold, texts = ["id\tsubject\tpredicate\tobject\tsource"], ["source\tat\tsubject\tpredicate\tobject\tid"], []
+    triples, gold, texts = (
+        ["id\tsubject\tpredicate\tobject\tsource"],
+        ["source\tat\tsubject\tpredicate\tobject\tid"],
+        [],
+    )
 
     def name() -> str:
         return "".join(random.choice(list("abcdefghiklmnoprstuvz"), 6)).title()
@@ -52,7 +56,9 @@ def generate(
                 claim, triple = f"{subject}\tmet\t{other}", f"t{len(gold)}" * had
                 gold.append(f"s{number}\t{len(text)}\t{claim}\t{triple}")
                 triples += [f"{triple}\t{claim}\ts{number}"] * had
-            text += f"{subject} met {' and '.join(others) or 'no one'} on a {'very ' * random.integers(4, 20)}long walk. "
+            text += (
+                f"{subject} met {' and '.join(others) or 'no one'} on a {'very ' * random.integers(4, 20)}long walk. "
+            )
         texts.append(json.dumps({"id": f"s{number}", "text": text}))
     for file, lines in (("triples.tsv", triples), ("gold_facts.tsv", gold), ("sources.jsonl", texts)):
         (folder / file).write_text("\n".join(lines) + "\n", encoding="utf-8")

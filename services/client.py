@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 from .collector.reporting.frames import labels_frame
 from .collector.reporting.schemas import LabelRow, Report
 from .collector.schemas import EstimateView
-from .domain.cards import EntityCard, MentionCard, Passage
+from .domain.cards import EntityCard, MentionCard, Passage, TripleCard
 from .domain.cleaning.formats import OWN_HEADER, KeptFormat
 from .domain.duplicates import Merge
 from .domain.errors import STATUS_CODES, Unavailable, UserError
@@ -23,7 +23,7 @@ from .domain.groups import SUSPECTS_LISTED, Breakdown, Suspect
 from .domain.inference_graphs import Verdict
 from .domain.waiting import Waiting
 from .helper.platforms.workbook.schemas import DEFAULT_EXPERT, ROWS_HEADER, WorkbookReceipt
-from .helper.schemas import AnyTask, Judgement, NextTask, Receipt
+from .helper.schemas import AnyTask, FactsTask, Judgement, NextTask, Receipt
 from .sampler.importing.options import ImportOptions
 from .sampler.schemas import AuditView, Forecast, GraphSummary, GraphView, IssuedToken
 
@@ -187,6 +187,11 @@ class Client:
         """For a task on duplicates: the entities whose names are most like this one."""
         audit_id = task.id.partition("-")[0]
         return self.call(list[EntityCard], "GET", f"/v1/audits/{audit_id}/entities", params={"name": name[:200]})
+
+    def claims(self, task: FactsTask, fact: str) -> list[TripleCard]:
+        """The whole graph's nearest claims to a fact, to see before calling it missing."""
+        path, query = f"/v1/audits/{task.id.partition('-')[0]}/claims", {"q": fact, "stretch": task.stretch.id}
+        return self.call(list[TripleCard], "GET", path, params=query)
 
     def undo(self, task: AnyTask, annotator: str | None = None) -> None:
         """The task is then the next one again."""

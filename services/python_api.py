@@ -19,7 +19,7 @@ from .collector.reporting.frames import breakdowns_frame, labels_frame
 from .collector.reporting.page import for_notebook
 from .collector.reporting.schemas import LabelRow, Report
 from .common.settings import Settings
-from .domain.cards import EntityCard, MentionCard, TripleCard
+from .domain.cards import EntityCard, FactsCard, MentionCard, TripleCard
 from .domain.cleaning.formats import check_outputs, kept_format
 from .domain.cleaning.records import Kept
 from .domain.comparisons import Comparison
@@ -30,7 +30,7 @@ from .domain.inference_graphs import Verdict
 from .domain.judging import Acceptance
 from .domain.measures import MEASURES, Measure
 from .domain.scratch import scratch_folder
-from .helper.schemas import DuplicateTask, Judgement, MentionTask, TripleTask
+from .helper.schemas import DuplicateTask, FactsTask, Judgement, MentionTask, TripleTask
 from .sampler.importing.options import ImportOptions
 from .sampler.judging.judges import JudgeFunction
 from .sampler.schemas import GraphView
@@ -42,6 +42,8 @@ Linker = Callable[[MentionCard, Sequence[MentionCard]], MentionCard | Verdict | 
 """The candidate that is the same thing, None for a new entity, or Verdict.UNSURE."""
 Matcher = Callable[[EntityCard, Sequence[EntityCard]], Sequence[EntityCard] | Verdict]
 """The candidates that are the same thing as the entity, or Verdict.UNSURE."""
+FactLister = Callable[[FactsCard, Callable[[str], list[TripleCard]]], Sequence[TripleCard | str] | Verdict]
+"""Given a stretch and a search of all claims: for each fact, the claim that says it, or its words if there is none."""
 
 _VERDICTS: dict[object, Verdict] = {True: Verdict.CORRECT, False: Verdict.INCORRECT, None: Verdict.UNSURE}
 _PROBABILITIES = {Verdict.CORRECT: 1.0, Verdict.INCORRECT: 0.0, Verdict.UNSURE: None}
@@ -99,6 +101,7 @@ def audit(
     link: Linker | None = None,
     *,
     match: Matcher | None = None,
+    facts: FactLister | None = None,
     judge: str | dict[str, Any] | JudgeFunction | None = None,
     unattended: bool = False,
     label_is_model: bool = False,
@@ -111,7 +114,7 @@ def audit(
 ) -> Result:
     """Audit a path, a data frame (pandas, Polars, Arrow) or a list of dicts.
 
-    `label` measures triple accuracy, `link` linking accuracy and `match` duplicates.
+    `label` measures triple accuracy, `link` linking accuracy, `match` duplicates and `facts` completeness.
     `by` names further columns to break the result down by. `settings` are those of `POST /v1/audits`.
     With `data`, answers are kept in that folder: a second call carries on an audit that has work left, unless
     `fresh`, and `baseline` can name an earlier one.
@@ -120,7 +123,7 @@ def audit(
     async, that gives a probability. To cap it, pass `{"model": that, "max_calls": …, "max_tokens": …}`.
     If `unattended`, or if `label_is_model`, the result is a model's `opinion` and has no accuracy.
     """
-    given: dict[Measure, Any] = {"triples": label, "linking": link, "duplicates": match}
+    given: dict[Measure, Any] = {"triples": label, "linking": link, "duplicates": match, "completeness": facts}
     functions = {measure: function for measure, function in given.items() if function}
     if label_is_model:
         if set(functions) != {"triples"} or not label or judge:
@@ -129,7 +132,7 @@ def audit(
     if unattended and (functions or not judge):
         raise UserError("An unattended audit takes a `judge`, and neither `label` nor `link`.")
     if not (functions or unattended):
-        raise UserError("Give a `label`, `link` or `match` function; or a `judge` with `unattended=True`.")
+        raise UserError("Give a `label`, `link`, `match` or `facts` function; or a `judge` with `unattended=True`.")
     settings.setdefault("measure", list(functions) or "triples")
     options = (options or ImportOptions()).keeping([by] if isinstance(by, str) else by)
     with _imported(graph, rules, options, data) as (server, imported):
@@ -280,7 +283,21 @@ def _match(match: Matcher, task: DuplicateTask, client: Client) -> Judgement | V
     return task.judgement(same)
 
 
-_ASK: dict[Measure, Callable[..., Any]] = {"triples": _label, "linking": _link, "duplicates": _match}
+def _facts(facts: FactLister, task: FactsTask, client: Client) -> Judgement | Verdict:
+    listed = facts(task.stretch, partial(client.claims, task))
+    if listed is Verdict.UNSURE:
+        return listed
+    if not isinstance(listed, list | tuple) or not all(isinstance(fact, TripleCard | str) for fact in listed):
+        raise UserError(f"`facts` returned {listed!r}: it must be a list of claims and strings, or Verdict.UNSURE.")
+    return task.judgement(listed)
+
+
+_ASK: dict[Measure, Callable[..., Any]] = {
+    "triples": _label,
+    "linking": _link,
+    "duplicates": _match,
+    "completeness": _facts,
+}
 """Puts a task to the user's function for that measure, and checks what it returns."""
 
 

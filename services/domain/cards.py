@@ -87,5 +87,24 @@ class DuplicateCard:
     kind: Literal["duplicate"] = "duplicate"
 
 
-StandaloneCard = DuplicateCard
+@dataclass(frozen=True, slots=True)
+class FactsCard:
+    id: str
+    passage: Passage
+    """The source around the stretch, which is its one span."""
+    context: int
+    """Where in the passage to start reading: the sentence before the stretch."""
+    claims: tuple[TripleCard, ...]
+    """Without passages. The likeliest come first, as do the likeliest statements of each."""
+    proposed: tuple[str, ...] = ()
+    """Facts that a model thinks are missing, if it has replied by now."""
+    kind: Literal["facts"] = "facts"
+
+    @property
+    def text(self) -> str:
+        """The stretch."""
+        return self.passage.text[self.passage.spans[0].start : self.passage.spans[0].end]
+
+
+StandaloneCard = DuplicateCard | FactsCard
 """The union of the words of each kind of standalone question."""

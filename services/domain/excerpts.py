@@ -46,6 +46,13 @@ def claim_text(card: TripleCard) -> str:
     return "\n".join(filter(None, (claim, *(statements or [card.description or ""]))))
 
 
+def claim_line(card: TripleCard, whole: bool = False) -> str:
+    """The triple and its description on one line. Unless `whole`, only the first of several statements is given."""
+    claim = " → ".join(filter(None, (card.subject, card.predicate, card.object)))
+    first, *rest = card.statements or [card.description or ""]
+    return ": ".join(filter(None, (claim, " ".join([first, *(rest if whole else "…" * bool(rest))]))))
+
+
 def excerpt(card: TripleCard | MentionCard) -> str:
     """What to read first, one stretch on each line, with the names in ⟦brackets⟧."""
     lines = [" ".join(_bracketed(passage, *place).split()) for passage, places in openings(card) for place in places]

@@ -8,9 +8,10 @@ from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from .duplicates import DuplicateQuestion
+from .facts import FactsQuestion
 from .standalone import Selection
 
-Standalone = DuplicateQuestion
+Standalone = DuplicateQuestion | FactsQuestion
 """The union of the kinds of question that no rule touches."""
 
 NONE = -1

@@ -141,6 +141,17 @@ class IgIssued(Message):
         return {question.key: card for question, card in zip(self.draw.ig.questions, self.cards, strict=False)}
 
 
+class FactsProposed(Message):
+    """The judge has read a stretch that was drawn, and thinks that the graph lacks these facts."""
+
+    topic: Literal["facts.proposed"] = "facts.proposed"
+    sender = "sampler"
+    recipients = ("helper",)
+
+    about: QuestionKey
+    facts: tuple[str, ...]
+
+
 class JudgeReported(Message):
     """The judge has given more verdicts, or has stopped."""
 
@@ -338,6 +349,7 @@ AnyMessage = (
     | AuditDeleted
     | IgIssued
     | JudgeReported
+    | FactsProposed
     | GraphChecked
     | IgsWanted
     | IgAnnotated

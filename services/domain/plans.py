@@ -205,6 +205,8 @@ class Population:
     """A mention is only its entity's own name in a chunk, with no wording or place of its own."""
     entities: int = 0
     """Every subject, object and linked or listed entity, literal values included."""
+    text_bytes: int = 0
+    """Of all its sources, whether or not they gave a triple."""
     pair: Pairing | None = None
     """Set if the graph is the union of two, which its audits compare."""
 
@@ -226,6 +228,8 @@ class Plan:
     """None in an audit that was stored without one. There, as under `true`, rules reach across sources."""
     method: int = 1
     """The version of the statistics, so that a stored audit replays to the same figures. New audits get METHOD."""
+    fact_scope: str = ""
+    """For completeness: what counts as a fact, by the graph's own predicates and entity types."""
     decided_with_margin: float | None = None
     """Set when a gate that has decided is given a tighter margin: the one that it had. It then runs to the new one."""
 
@@ -247,7 +251,8 @@ def make_plan(spec: AuditSpec, population: Population) -> Plan:
         raise UserError("An unattended audit needs a judge.")
     if spec.unattended and any(map(spec.own_threshold, MEASURES)):
         raise UserError("A judge reads only triples, so an unattended audit takes no threshold for another measure.")
-    if spec.judge and "triples" not in _measures(spec, population):
+    judged = {"triples"} if spec.unattended else {"triples", "completeness"}
+    if spec.judge and judged.isdisjoint(_measures(spec, population)):
         raise UserError("A judge reads triples, and this audit does not measure them.")
     if spec.focus and (population.pair or spec.keep_accuracy or _measures(spec, population) != ("triples",)):
         raise UserError("An audit of one group measures triple accuracy alone. It can neither compare nor clean.")

@@ -10,6 +10,7 @@ from ..domain.messages import (
     AuditChanged,
     EstimateUpdated,
     Event,
+    FactsProposed,
     IgAnnotated,
     IgIssued,
     IgsWanted,
@@ -71,4 +72,4 @@ class Readmitted(Event):
 
 HelperEvent = (
     Leased | Released | Answered | Withdrawn | AuditChanged | IgIssued | IgsWanted | IgAnnotated | EstimateUpdated
-) | (Readmitted | QuestionsSetAside | RuleWithdrawn | WorkChanged | AnnotatorRevoked | CrowdEvent)
+) | (Readmitted | QuestionsSetAside | RuleWithdrawn | WorkChanged | AnnotatorRevoked | FactsProposed | CrowdEvent)

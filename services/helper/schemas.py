@@ -7,7 +7,8 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from ..common.http.schemas import Name, Prose, View
-from ..domain.cards import EntityCard, MentionCard, RuleCard, TripleCard
+from ..domain.cards import EntityCard, FactsCard, MentionCard, RuleCard, TripleCard
+from ..domain.excerpts import claim_line
 from ..domain.inference_graphs import Verdict
 from ..domain.messages import Fault
 from ..domain.plans import AuditQuestion, Options, Seconds
@@ -17,6 +18,9 @@ from ..domain.waiting import Waiting
 MOST_TICKED = 2_000
 """Far more than any task shows."""
 MOST_SEARCHED = 50
+MOST_FACTS, LONGEST_FACT = 200, 1_000
+"""In one answer, and characters. A stretch is a few sentences."""
+FactList = Annotated[list[Annotated[Prose, Field(max_length=LONGEST_FACT)]], Field(max_length=MOST_FACTS)]
 
 
 class TaskRequest(Options):
@@ -62,7 +66,26 @@ class DuplicateTask(View):
         return Judgement(ticked=[card.id for card in same if card.id in shown], searched=searched)
 
 
-AnyTask = TripleTask | MentionTask | DuplicateTask
+class FactsTask(View):
+    """Which facts does the marked stretch state? Tick the claims that say them, and give the others as `missing`."""
+
+    id: str
+    kind: Literal["facts"] = "facts"
+    stretch: FactsCard
+    """`GET /v1/audits/{audit_id}/claims` searches the claims that it does not hold."""
+
+    def judgement(self, facts: Sequence[TripleCard | str]) -> "Judgement":
+        """The answer that these are its facts: claims, shown or found by search, and in words the missing ones."""
+        claims, shown = [fact for fact in facts if isinstance(fact, TripleCard)], {c.id for c in self.stretch.claims}
+        found = {claim.id: claim_line(claim)[:LONGEST_FACT] for claim in claims if claim.id not in shown}
+        return Judgement(
+            ticked=[claim.id for claim in claims if claim.id in shown],
+            found=list(found.values()),
+            missing=[fact[:LONGEST_FACT] for fact in facts if isinstance(fact, str)],
+        )
+
+
+AnyTask = TripleTask | MentionTask | DuplicateTask | FactsTask
 Task = Annotated[AnyTask, Field(discriminator="kind")]
 
 
@@ -100,6 +123,10 @@ class Judgement(Options):
     """The ids of the things shown that the person picked, which may be none."""
     searched: Annotated[list[Searched], Field(max_length=MOST_SEARCHED)] | None = None
     """With `ticked`, for a task on duplicates: those that are not among its candidates."""
+    found: FactList | None = None
+    """With `ticked`, for a task on facts: in words, the claims that a search turned up and that the stretch states."""
+    missing: FactList | None = None
+    """With `ticked`, for a task on facts: those that the graph lacks, one in each string."""
     fault: Fault | None = None
     """What is wrong with an incorrect triple."""
     note: Prose | None = None
@@ -147,6 +174,8 @@ class Vote(View):
     same_as: str | None
     ticked: list[str] | None = None
     searched: list[Searched] | None = None
+    found: list[str] | None = None
+    missing: list[str] | None = None
     fault: Fault | None
     note: str | None
     at: datetime

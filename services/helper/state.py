@@ -1,9 +1,10 @@
 """The helper's view of one audit: what has been asked, answered and inferred."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Literal
 
-from ..domain.cards import RuleCard, StandaloneCard, TripleCard
+from ..domain.cards import FactsCard, RuleCard, StandaloneCard, TripleCard
 from ..domain.draws import DrawKey
 from ..domain.effort import Effort, MachineTime
 from ..domain.inference_graphs import Outcome, QuestionKey
@@ -12,6 +13,7 @@ from ..domain.messages import (
     AuditChanged,
     AuditCreated,
     EstimateUpdated,
+    FactsProposed,
     IgAnnotated,
     IgIssued,
     IgsWanted,
@@ -78,6 +80,9 @@ class HelperState:
             case IgAnnotated():
                 self._reported[event.key] = event.outcome
                 self.unreported.pop(event.key, None)
+            case FactsProposed():
+                if isinstance(card := self.cards.get(event.about), FactsCard):
+                    self.cards[event.about] = replace(card, proposed=event.facts)
             case IgsWanted():
                 self.wanted[event.measure] = event.total
             case EstimateUpdated():

@@ -16,6 +16,7 @@ from ..domain.plans import Population
 from ..domain.source_pages import PageWanted
 from .cards import Cards
 from .columns import Strings, open_array, open_arrays, open_manifest, publish_arrays
+from .completeness.corpus import Corpus
 from .names import readable
 from .profile import profiled, words_shown
 from .rules.instances import Grounding
@@ -223,6 +224,10 @@ class Graph:
     def source_words(self) -> NDArray[np.float32]:
         """For each source, about how many words a task shows of it."""
         return words_shown(self, np.arange(len(self.by_source.starts) - 1))
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus(self)
 
     @cached_property
     def _cards(self) -> Cards:

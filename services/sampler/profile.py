@@ -33,6 +33,7 @@ def profiled(graph: "Graph") -> Population:
     return replace(
         population,
         entities=len(graph.words.entity_name.starts) - 1,
+        text_bytes=max(0, len(graph.words.source_text.packed) - len(graph.words.source_text.starts) + 1),
         has_text=bool(with_text.any() and with_text.sum() >= NEARLY_ALL * len(sources)),
         source_words=round(passages * float(words_shown(graph, cited).sum()) / max(1, len(sources))),
         source_triples=round(len(cited) / float((1 / claims).sum()), 1) if len(cited) else 1.0,

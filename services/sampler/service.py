@@ -27,6 +27,7 @@ from ..domain.plans import OwnMargins, Plan, make_plan
 from ..domain.source_pages import SOURCE_PAGE
 from . import tables
 from .checks.service import Checks
+from .completeness.cards import fact_scope
 from .focus import focused, focused_name
 from .given.first_draw import plan_for_rest
 from .given.store import stored_labels
@@ -174,6 +175,8 @@ class Sampler:
                 if plan.population.pair or earlier.state.controls.plan.population.pair:
                     raise UserError("A comparison can neither have a baseline nor be one.")
                 plan = _asking_as_before(plan, earlier.state.controls.plan)
+        if "completeness" in plan.measures:
+            plan = replace(plan, fact_scope=await asyncio.to_thread(fact_scope, graph))
         name = request.name or focused_name(listed.name, request.focus)
         instructions = request.instructions.strip() or default_instructions(plan)
         endpoint = self.judges.bind(request.judge)

@@ -12,6 +12,7 @@ from ..domain.cards import TripleCard
 from ..domain.draws import Draw, DrawKey
 from ..domain.estimates import Stop
 from ..domain.excerpts import with_quote
+from ..domain.facts import FactsQuestion
 from ..domain.inference_graphs import Outcome
 from ..domain.messages import (
     AnnotatorRevoked,
@@ -38,6 +39,7 @@ from .designs.reaudit.design import PartsDesign
 from .given.first_draw import given_draw, given_in_words
 from .graph import Graph
 from .groupings import Groupings
+from .judging.proposals import ProposalCall, Proposing
 from .judging.state import Judged, Judging
 
 _INSTANCES_READ = 2000
@@ -53,7 +55,17 @@ class Drawn(Event):
     draw: Draw
 
 
-SamplerEvent = AnnotatorRevoked | GraphChecked | Drawn | Judged | AuditChanged | IgsWanted | IgAnnotated | AuditFinished
+SamplerEvent = (
+    AnnotatorRevoked
+    | GraphChecked
+    | Drawn
+    | Judged
+    | ProposalCall
+    | AuditChanged
+    | IgsWanted
+    | IgAnnotated
+    | AuditFinished
+)
 
 
 class SamplerState:
@@ -74,6 +86,7 @@ class SamplerState:
         self._drawn = dict.fromkeys(plan.measures, 0)
         self._wanted = dict.fromkeys(plan.measures, DRAWS_AHEAD)
         self._described_rules: set[int] = set()
+        self.proposing = Proposing()
         design = self._designs.get("triples")
         self.cleaning = design if isinstance(design, Cleaning) else None
         self.judging = Judging(graph, plan, design) if plan.spec.judge and isinstance(design, JudgedDesign) else None
@@ -88,6 +101,10 @@ class SamplerState:
                     self.judging.drawn.update(node.triple for node in draw.ig.triples)
             case Judged() if self.judging:
                 self.judging.apply(event)
+            case ProposalCall():
+                self.proposing.apply(event)
+                if self.judging:
+                    self.judging.usage += event.usage
                 if self.cleaning:
                     self.cleaning.judge_halted = self.judge_halted
             case IgAnnotated(key=key, outcome=outcome):
@@ -129,6 +146,11 @@ class SamplerState:
 
     def claims_to_judge(self, busy: Collection[int] = ()) -> list[int]:
         return self.judging.wanted(self.demand, busy) if self.judging and self.running else []
+
+    def stretches_to_propose(self) -> list[FactsQuestion]:
+        plan = self.controls.plan
+        proposes = plan.spec.judge and self.running and "completeness" in plan.measures
+        return self.proposing.wanted(self.draws.values(), self.outcomes) if proposes else []
 
     def waits_for_judge(self, now: float) -> bool:
         """Only at the very start, and briefly: people never wait on a model."""

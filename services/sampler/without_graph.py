@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..domain.baselines import Baseline
 from ..domain.draws import Draw
+from ..domain.facts import FactsQuestion
 from ..domain.messages import AnnotatorRevoked, AuditChanged, AuditCreated, AuditFinished
 from ..domain.plans import Plan
 from .graph import Graph
@@ -26,6 +27,9 @@ class StateWithoutGraph(SamplerState):
     @property
     def owes_draws(self) -> bool:
         return self.running
+
+    def stretches_to_propose(self) -> list[FactsQuestion]:
+        return []
 
     def owed_draws(self) -> Iterator[Draw]:
         raise DamagedGraph(self._cause)

@@ -12,6 +12,7 @@ from ..domain.plans import Measure, Plan
 from ..domain.questions import NEW_ENTITY, MentionQuestion, Reply
 from ..sampler.graph import Graph
 from .duplicates import read_duplicates
+from .facts import read_facts
 
 VERDICTS = (Verdict.INCORRECT, Verdict.CORRECT, Verdict.UNSURE)
 
@@ -53,5 +54,6 @@ class MentionKey(NamedTuple):
 
 READERS: dict[Measure, Callable[[Path, Graph], AnswerKey]] = {
     "duplicates": read_duplicates,
+    "completeness": read_facts,
 }
 """For the measures that ask standalone questions. `Gold` reads triples and mentions, since rules tie those together."""

@@ -50,7 +50,9 @@ class FactsKey(NamedTuple):
 def read_facts(folder: Path, graph: Graph) -> FactsKey:
     """A fact that is listed for both of two overlapping chunks is one fact."""
     sources = {name: row for row, name in enumerate(graph.words.source_id.all())}
-    claims = list(zip(graph.content.tolist(), map(graph.words.description.__getitem__, range(len(graph.content))), strict=True))
+    claims = list(
+        zip(graph.content.tolist(), map(graph.words.description.__getitem__, range(len(graph.content))), strict=True)
+    )
     alike: dict[object, set[int]] = {}
     for row, claim in enumerate(claims):
         alike.setdefault(claim, set()).add(row)
@@ -58,7 +60,9 @@ def read_facts(folder: Path, graph: Graph) -> FactsKey:
     found: dict[tuple[int, int, str], set[int]] = {}
     for line, (source, at, *parts, triple) in enumerate(_rows(folder / "gold_facts.tsv"), 2):
         if source not in sources or triple not in stating or not at.isdecimal():
-            raise UserError(f"gold_facts.tsv, line {line}: it needs a source and an id of the graph, and a number `at`.")
+            raise UserError(
+                f"gold_facts.tsv, line {line}: it needs a source and an id of the graph, and a number `at`."
+            )
         if (place := graph.corpus.locate(sources[source], int(at))) is None:
             raise UserError(f"gold_facts.tsv, line {line}: the source {source!r} has no text.")
         found.setdefault((*place, " → ".join(parts)), set()).update(stating[triple])

@@ -10,7 +10,11 @@ SOURCES = {
     "b": "Nothing at all was extracted from here, although London lies in England, on the Thames.",
     "c": "London is the capital of England and has been so for a very long time.",
 }
-TRIPLES = [("Ada Byron", "born in", "London", "a"), ("London", "lies in", "England", "c"), ("Turing", "studied at", "Cambridge", "c")]
+TRIPLES = [
+    ("Ada Byron", "born in", "London", "a"),
+    ("London", "lies in", "England", "c"),
+    ("Turing", "studied at", "Cambridge", "c"),
+]
 
 
 def files(sources=SOURCES, triples=TRIPLES):

@@ -63,7 +63,7 @@ def test_a_gate_decides_early(corpus, gap, decision):
 
 
 def test_unsure_stretches_cannot_pass_a_gate(corpus):
-    graph, gold, truth = corpus
+    graph, gold, _ = corpus
 
     def shy(question):
         return Verdict.UNSURE if (reply := gold.answer(question)).added else reply
@@ -85,7 +85,8 @@ def listing(had, missing, by=""):
 
 
 @pytest.mark.parametrize(
-    ("counts", "taken"), [([(2, 3), (2, 3)], 0), ([(2, 3), (2, 4)], 0), ([(2, 0), (2, 6)], None), ([(2, 0), (2, 6), (2, 5)], 2)]
+    ("counts", "taken"),
+    [([(2, 3), (2, 3)], 0), ([(2, 3), (2, 4)], 0), ([(2, 0), (2, 6)], None), ([(2, 0), (2, 6), (2, 5)], 2)],
 )
 def test_the_middle_list_is_taken_once_most_are_near_it(counts, taken):
     review, question = Review(ReviewPolicy()), FactsQuestion(0, 0, 0, 9, 9, (0, 1))

@@ -48,7 +48,9 @@ async def test_an_audit_reports_missed_facts_and_f1_and_verifies(api, graph_id):
     assert report["completeness"]["f1"]["estimate"] == pytest.approx(0.75)
     missed = {source["source"]: source["missed"] for source in report["completeness"]["by_source"]}
     assert (sorted(missed), missed["b"]) == (["a", "b"], [{"text": SOURCES["b"], "facts": ["London is on the Thames"]}])
-    assert "Ada &lt;b&gt;married" in (await api.get(f"/v1/estimates/{audit}/report.html")).text
+    assert (
+        "Ada &lt;b&gt;married" in (await api.get(f"/v1/estimates/{audit}/report", headers={"Accept": "text/html"})).text
+    )
 
     task = next(task for task in tasks if task["kind"] == "facts" and person(task) is ANSWERS["b"])
     for bad in ({"ticked": ["t2"]}, {"verdict": "correct"}, {"ticked": [], "missing": ["x" * 1001]}):
@@ -76,7 +78,9 @@ async def test_a_judge_proposes_missing_facts(api, graph_id, monkeypatch, measur
             while (task := await api.task(audit))["kind"] != "facts" or not task["stretch"]["proposed"]:
                 await (asyncio.sleep(0.02) if task["kind"] == "facts" else api.answer(task, person(task)))
         assert task["stretch"]["proposed"] == [task["stretch"]["passage"]["text"][:9].strip()]
-        await api.until(f"/v1/estimates/{audit}", lambda view: view["judge"]["usage"]["tokens"] == 100 * len(model.requests))
+        await api.until(
+            f"/v1/estimates/{audit}", lambda view: view["judge"]["usage"]["tokens"] == 100 * len(model.requests)
+        )
         await api.call("POST", f"/v1/audits/{audit}/cancel")
 
 

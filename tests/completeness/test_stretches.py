@@ -27,7 +27,9 @@ def test_overlapping_chunks_give_each_sentence_whole_to_one_task(tmp_path, headi
     assert [sum(sentence in card.text for card in found) for sentence in told] == [1] * len(told)
     names = graph.words.source_id.all()
     for sentence in told:
-        places = {graph.corpus.locate(names.index(n), text.index(sentence)) for n, text in sources.items() if sentence in text}
+        places = {
+            graph.corpus.locate(names.index(n), text.index(sentence)) for n, text in sources.items() if sentence in text
+        }
         assert len(places) == 1
     assert all(card.claims for card in found if told[0] in card.text)
 

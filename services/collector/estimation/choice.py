@@ -6,6 +6,7 @@ from ...domain.baselines import Baseline, DifferenceBaseline
 from ...domain.inference_graphs import Verdict
 from ...domain.plans import Measure, Plan
 from ...domain.ratio_baselines import RatioBaseline
+from .completeness import CompletenessEstimator
 from .duplicates import DuplicatesEstimator
 from .estimator import Estimator
 from .linking.estimator import LinkingEstimator
@@ -41,4 +42,5 @@ ESTIMATORS: dict[Measure, Callable[[Plan, Baseline | None, Verdict], Estimator]]
     "triples": _triples,
     "linking": _linking,
     "duplicates": DuplicatesEstimator,
+    "completeness": lambda plan, baseline, unsure_as: CompletenessEstimator(unsure_as),
 }

@@ -1,4 +1,4 @@
-"""Completeness: the facts that the graph has over all facts, each total a mean of terms that are unbiased given the past.
+"""Completeness: the facts that the graph has over all facts. Each total is a mean of terms unbiased given the past.
 
 docs/gaps.md derives it.
 """

@@ -15,6 +15,7 @@ from ...domain.messages import Fault
 from ...domain.plans import AuditSpec, Population
 from ...domain.review import ReviewPolicy
 from ..schemas import EstimateView
+from .missed_facts import CompletenessReport
 from .trust import JudgedClaim, Trust
 
 
@@ -135,6 +136,7 @@ class Report(View):
     by_confidence: list[Slice]
     errors: list[WrongTriple]
     wrong_links: list[WrongLink]
+    completeness: CompletenessReport | None = None
     duplicates: list[Duplicate]
     rules: list[RuleRecord]
     """Those that the audit met."""

@@ -11,6 +11,7 @@ from ...domain.plans import Plan
 from ...domain.wording import percent, points
 from .findings import Findings
 from .sections.cleaning import cleaning
+from .sections.completeness import f1
 
 _DECISIONS = {
     "pass": "It passes the threshold of {}.",
@@ -35,6 +36,8 @@ def summary(findings: Findings) -> str:
     sentences = [f"In {name}, {', and '.join(clauses)}." if clauses else f"Nothing in {name} has been judged yet."]
     if pair := plan.population.pair:
         sentences = [comparison_summary(view.triples.comparison if view.triples else None, pair, view.confidence)]
+    if both := f1(view.triples, view.completeness):
+        sentences.append(f"F1 is {percent(both.estimate)} ({percent(both.low)} to {percent(both.high)}).")
     for measure, found in estimates.items():
         if change := found.change:
             noun = MEASURES[measure].noun.lower()

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from .completeness import COMPLETENESS
 from .definition import Definition
 from .duplicates import DUPLICATES
 from .linking import LINKING
@@ -14,4 +15,5 @@ MEASURES: dict[Measure, Definition] = {
     "triples": TRIPLES,
     "linking": LINKING,
     "duplicates": DUPLICATES,
+    "completeness": COMPLETENESS,
 }

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 from ...domain.questions import Question, Reply
 from ..schemas import Judgement, Task
 from ..state import HelperState
-from . import duplicate, mention, triple
+from . import duplicate, facts, mention, triple
 
 
 class Kind(Protocol):
@@ -19,7 +19,7 @@ class Kind(Protocol):
         """The inverse of `reply`."""
 
 
-KINDS: dict[str, Kind] = {"triple": triple, "mention": mention, "duplicate": duplicate}
+KINDS: dict[str, Kind] = {"triple": triple, "mention": mention, "duplicate": duplicate, "facts": facts}
 
 
 def kind_of(question: Question) -> Kind:

@@ -18,7 +18,9 @@ def reply(state: HelperState, question: FactsQuestion, judgement: Judgement) -> 
     if judgement.verdict is Verdict.UNSURE:
         return Verdict.UNSURE
     if judgement.ticked is None:
-        raise UserError("This task is about facts: answer it with `ticked` and `missing`, or with the verdict `unsure`.")
+        raise UserError(
+            "This task is about facts: answer it with `ticked` and `missing`, or with the verdict `unsure`."
+        )
     rows = {card.id: row for card, row in zip(_card(state, question).claims, question.claims, strict=True)}
     if strays := [name for name in judgement.ticked if name not in rows]:
         raise UserError(f"{strays[0][:64]!r} is not one of this task's claims. Give another claim in `found`.")

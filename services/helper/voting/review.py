@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ...domain.facts import FactsQuestion
 from ...domain.inference_graphs import Basis, QuestionKey, Tally
 from ...domain.messages import Answer
 from ...domain.questions import Question, Reply, agree
 from ...domain.review import Authority, ReviewPolicy
 from ...domain.standalone import StandaloneQuestion
+from .counts import middle, near
 from .reliability import Mark, Reliability, abstains, is_yes, mark
 
 BallotKey = tuple[QuestionKey, frozenset[Reply]]
@@ -103,9 +105,8 @@ class Review:
         """A gold question bears on the annotator's reliability, and on no label."""
         key = ballot_key(question)
         if not (abstains(reply) or abstains(truth) or key in self._known[annotator]):
-            known = self._known[annotator][key] = mark(
-                annotator, truth if agree(question, reply, truth) else reply, truth
-            )
+            right = near(reply, truth) if isinstance(question, FactsQuestion) else agree(question, reply, truth)
+            known = self._known[annotator][key] = mark(annotator, truth if right else reply, truth)
             self._reliability.add([known])
 
     def decision(self, question: Question) -> Reply | None:
@@ -116,6 +117,8 @@ class Review:
     def leading_reply(self, question: Question) -> Reply:
         """The commonest reply that is not unsure, if there is one. Between equals, the earliest."""
         replies = [vote.reply for vote in self.votes(question)]
+        if isinstance(question, FactsQuestion) and not all(map(abstains, replies)):
+            return middle(replies)[0]
         return Counter([reply for reply in replies if not abstains(reply)] or replies).most_common(1)[0][0]
 
     def basis(self, question: Question) -> Basis:
@@ -126,6 +129,8 @@ class Review:
             return "trusted"
         if len(replies) < self.policy.min_votes:
             return "unconfirmed"
+        if isinstance(question, FactsQuestion):  # either of two lists is a fair count, so neither holds up the audit
+            return "crowd"
         still_open = ballot.decision is None or ballot_key(question) in self._disputed
         return "split" if still_open and len(replies) == len(set(replies)) == 2 else "crowd"
 
@@ -204,6 +209,9 @@ class Review:
             return rulings[-1], False
         if trusted := [vote.reply for vote in ballot.votes.values() if vote.authority == "trusted"]:
             counts = Counter(reply for reply in trusted if not abstains(reply))
+            if counts and isinstance(ballot.question, FactsQuestion):
+                reply, close = middle(trusted)
+                return reply, not close
             return counts.most_common(1)[0][0] if counts else trusted[0], len(counts) > 1
         return self._decide_by_crowd(ballot)
 
@@ -216,6 +224,10 @@ class Review:
             return unsure[0], False
         if not replies:
             return None, False
+        if isinstance(ballot.question, FactsQuestion):
+            reply, close = middle(list(replies.values()))
+            enough = len(replies) >= policy.min_votes
+            return reply if capped or (enough and close) else None, (capped or enough) and not close
         chances = self._reliability.posterior(ballot.question, replies)
         leader = max(chances, key=chances.__getitem__)
         confirmed = list(replies.values()).count(leader) >= min(policy.min_votes, 2)
@@ -243,6 +255,10 @@ def _marks(ballot: Ballot) -> list[Mark]:
         return []
     decision = ballot.decision
     replies = {name: vote.reply for name, vote in ballot.votes.items() if not abstains(vote.reply)}
+    if isinstance(ballot.question, FactsQuestion):
+        if decision is None:
+            return []
+        replies = {name: decision if near(reply, decision) else reply for name, reply in replies.items()}
     support = Counter(replies.values())
     if decision is None:
         sides = support.items() if len(support) > 1 else ()

@@ -102,7 +102,9 @@ class Corpus:
             context = sentence.start
         lengths = np.array([stretch.end - stretch.start for stretch in stretches], np.float64)
         lengths /= lengths.sum()
-        return Layout(stretches, np.sqrt(lengths) / np.sqrt(lengths).sum(), self._spread_claims(source, stretches, lengths))
+        return Layout(
+            stretches, np.sqrt(lengths) / np.sqrt(lengths).sum(), self._spread_claims(source, stretches, lengths)
+        )
 
     def _spread_claims(self, source: int, stretches: list[Stretch], lengths: NDArray[np.float64]) -> Any:
         """A claim is likeliest where its rarest terms are, since a name that is everywhere says little."""

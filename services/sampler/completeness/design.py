@@ -47,7 +47,11 @@ class StretchDesign:
             key,
             InferenceGraph(questions=(question,)),
             last=bool(np.count_nonzero(self._left) == np.count_nonzero(chances) == 1),
-            units=(Unit(question.place, total / float(self._weights[source] * chances[number]), layout.claims.item(number)),),
+            units=(
+                Unit(
+                    question.place, total / float(self._weights[source] * chances[number]), layout.claims.item(number)
+                ),
+            ),
             baseline=self._claims_left,
             weight=depletion_weight(total / whole, TYPICAL_BYTES / whole),
         )

@@ -79,7 +79,9 @@ def _last_sentence(overlap: bytes) -> int:
     return len(overlap) - (len(tail[found[-1].start :].encode()) if len(found) > 1 else 0)
 
 
-def _overlaps(texts: Strings, lengths: NDArray[np.int64], headings: NDArray[np.int64]) -> Iterator[tuple[int, int, int]]:
+def _overlaps(
+    texts: Strings, lengths: NDArray[np.int64], headings: NDArray[np.int64]
+) -> Iterator[tuple[int, int, int]]:
     """Two sources, and the byte up to which the second repeats the end of the first. Each gives only its longest."""
     heads: list[tuple[bytes, int]] = []
     seen: dict[tuple[int, int], int] = {}
@@ -121,7 +123,7 @@ def _places_like_a_head(texts: Strings, heads: NDArray[np.int64]) -> Iterator[in
     hashes = [np.unique(each) for each in shifted]
     bits = min(28, (64 * WORD * len(heads)).bit_length())
     cut = np.uint64(64 - bits)
-    possible = np.zeros(2 ** bits, np.bool_)
+    possible = np.zeros(2**bits, np.bool_)
     possible[np.concatenate(hashes) >> cut] = True
     words = texts.packed[: len(texts.packed) // WORD * WORD].view("<u8")
     for first in range(0, len(words) - 2, BLOCK):

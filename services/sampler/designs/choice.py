@@ -9,6 +9,8 @@ from ...domain.costs import PRESETS
 from ...domain.draws import Draw
 from ...domain.errors import UserError
 from ...domain.plans import AuditSpec, DesignName, Measure, Plan, make_plan
+from ..completeness.cards import facts_card
+from ..completeness.design import StretchDesign
 from ..duplicates.cards import duplicate_card
 from ..graph import Graph
 from ..groupings import Groupings
@@ -86,6 +88,7 @@ SAMPLING: dict[Measure, Sampling] = {
     "triples": Sampling(_triples),
     "linking": Sampling(_linking),
     "duplicates": Sampling(lambda graph, plan, _: DuplicatesDesign(graph, plan), duplicate_card),
+    "completeness": Sampling(lambda graph, plan, _: StretchDesign(graph, plan), facts_card),
 }
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import openai
 
@@ -10,11 +10,20 @@ from ...domain.cards import TripleCard
 from .endpoint import Endpoint
 from .judges import Reply
 from .prompt import Prompt, read_reply, reply_schema
+from .proposals import SCHEMA, FactsPrompt, read_proposal
 
 DIALECTS = ((True, True), (True, False), (False, True), (False, False))
 """Whether to send a response format and a temperature. Servers and models that lack one refuse the request."""
 RETRY_AFTER, LONGEST_RETRY_AFTER = 2.0, 120.0
 """Seconds of pause after a 429 that names none, and the most that one may name."""
+_REFUSED = "The model refused."
+
+
+class Said(NamedTuple):
+    text: str
+    refused: bool
+    tokens: int
+    """Zero if the endpoint did not count them."""
 
 
 class ChatJudge:
@@ -30,13 +39,31 @@ class ChatJudge:
         self._dialect = 0
 
     async def ask(self, prompt: Prompt, cards: Sequence[TripleCard]) -> Reply:
+        schema = {"name": "verdicts", "strict": True, "schema": reply_schema(len(cards))}
+        said = await self._converse(prompt.system, prompt.user(cards), schema)
+        if isinstance(said, Reply):
+            return said
+        opinions = await asyncio.to_thread(read_reply, said.text, len(cards))
+        problem = _REFUSED if said.refused else "The model's reply lacked a usable verdict on a claim."
+        return Reply(opinions, said.tokens or prompt.tokens(cards), problem if len(opinions) < len(cards) else None)
+
+    async def propose(self, prompt: FactsPrompt) -> Reply:
+        said = await self._converse(prompt.system, prompt.user, {"name": "facts", "strict": True, "schema": SCHEMA})
+        if isinstance(said, Reply):
+            return said
+        facts, tokens = read_proposal(said.text), said.tokens or prompt.tokens
+        problem = _REFUSED if said.refused else "The model's reply lacked a usable list of facts."
+        return Reply(tokens=tokens, problem=problem) if facts is None else Reply(tokens=tokens, proposed=facts)
+
+    async def _converse(self, system: str, user: str, schema: object) -> Said | Reply:
+        """What the model said, or a reply with the problem."""
         host = self._endpoint.host
         try:
             async with asyncio.timeout(self._endpoint.timeout):
-                completion = await self._complete(prompt, cards)
+                completion = await self._complete(system, user, schema)
             message, usage = completion.choices[0].message, completion.usage
-            tokens = int(usage.total_tokens) if usage and usage.total_tokens else prompt.tokens(cards)
-            opinions = await asyncio.to_thread(read_reply, message.content or "", len(cards))
+            tokens = int(usage.total_tokens) if usage and usage.total_tokens else 0
+            return Said(str(message.content or ""), bool(message.refusal), tokens)
         except (TimeoutError, openai.APITimeoutError):
             return Reply(problem=f"{host} did not reply within {self._endpoint.timeout:g} s (KGAUDIT_JUDGE_TIMEOUT).")
         except openai.APIConnectionError:
@@ -47,16 +74,13 @@ class ChatJudge:
             return Reply(
                 problem=f"The reply of {host} is not a chat completion. Is OPENAI_BASE_URL right?", outage=True
             )
-        problem = "The model refused." if message.refusal else "The model's reply lacked a usable verdict on a claim."
-        return Reply(opinions, tokens, problem if len(opinions) < len(cards) else None)
 
     async def close(self) -> None:
         await self._client.close()
 
-    async def _complete(self, prompt: Prompt, cards: Sequence[TripleCard]) -> Any:
+    async def _complete(self, system: str, user: str, schema: object) -> Any:
         """Remembers the first dialect that works."""
-        messages: Any = [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user(cards)}]
-        schema = {"name": "verdicts", "strict": True, "schema": reply_schema(len(cards))}
+        messages: Any = [{"role": "system", "content": system}, {"role": "user", "content": user}]
         for dialect in range(self._dialect, len(DIALECTS)):
             structured, cold = DIALECTS[dialect]
             options: dict[str, Any] = {"temperature": 0} if cold else {}

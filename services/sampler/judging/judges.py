@@ -9,6 +9,7 @@ from typing import Protocol
 from ...domain.cards import TripleCard
 from ...domain.judging import Opinion
 from .prompt import Prompt
+from .proposals import FactsPrompt
 
 JudgeFunction = Callable[[TripleCard], float | Opinion | Awaitable[float | Opinion | None] | None]
 """Returns the probability that the claim is correct, or None if it has no view."""
@@ -24,6 +25,8 @@ class Reply:
     """The problem has nothing to do with these claims, and any other call would fail too."""
     retry_after: float | None = None
     """The endpoint asked for fewer calls, and for a pause of these seconds."""
+    proposed: tuple[str, ...] = ()
+    """The missing facts, if it was asked for those."""
 
 
 class Judge(Protocol):
@@ -32,6 +35,9 @@ class Judge(Protocol):
 
     async def ask(self, prompt: Prompt, cards: Sequence[TripleCard]) -> Reply:
         """Never raises: a failure is a reply with a problem."""
+
+    async def propose(self, prompt: FactsPrompt) -> Reply:
+        """Nor does this."""
 
     async def close(self) -> None: ...
 
@@ -56,6 +62,10 @@ class FunctionJudge:
                 if isinstance(error, TimeoutError):
                     break
         return Reply(opinions, problem=problem)
+
+    async def propose(self, prompt: FactsPrompt) -> Reply:
+        """The function reads only triples."""
+        return Reply()
 
     async def close(self) -> None:
         pass

@@ -37,13 +37,13 @@ or nothing>", "reason": "<one short sentence>", "probability": <from 0 to 1, tha
 _FIELDS = {"id": "integer", "quote": "string", "reason": "string", "probability": "number"}
 
 
-def _object(**properties: object) -> dict[str, object]:
+def json_object(**properties: object) -> dict[str, object]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
 def reply_schema(claims: int) -> dict[str, object]:
-    verdict = _object(**{name: {"type": kind} for name, kind in _FIELDS.items()})
-    return _object(verdicts={"type": "array", "items": verdict, "minItems": claims, "maxItems": claims})
+    verdict = json_object(**{name: {"type": kind} for name, kind in _FIELDS.items()})
+    return json_object(verdicts={"type": "array", "items": verdict, "minItems": claims, "maxItems": claims})
 
 
 class _Verdict(BaseModel):
@@ -95,12 +95,12 @@ def read_reply(text: str, claims: int) -> dict[int, Opinion]:
             said: Any = decoder.raw_decode(text, brace.start())[0]
             verdict = _Verdict.model_validate({"id": 1} | said if claims == 1 else said)
             if 1 <= verdict.id <= claims:
-                reason, quote = _storable(verdict.reason, LONGEST_REASON), _storable(verdict.quote, LONGEST_QUOTE)
+                reason, quote = storable(verdict.reason, LONGEST_REASON), storable(verdict.quote, LONGEST_QUOTE)
                 found[verdict.id - 1] = Opinion(verdict.probability, reason, quote)
     return found
 
 
-def _storable(text: str | None, longest: int) -> str:
+def storable(text: str | None, longest: int) -> str:
     return "".join(character if character.isprintable() else " " for character in (text or "")[:longest]).strip()
 
 

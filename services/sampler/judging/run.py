@@ -65,7 +65,7 @@ class JudgeRun:
         self._turn, self._database, self.judge = turn, database, judge
         self._most, self._concurrency = concurrency, float(concurrency)
         self._out: dict[asyncio.Task[None], Call] = {}
-        self._committed = Usage()
+        self.committed = Usage()
         """What the calls that are not yet in the journal are expected to cost."""
         self._attempts: Counter[int] = Counter()
         self._failures = 0.0
@@ -88,7 +88,7 @@ class JudgeRun:
                 task.cancel()
             await asyncio.gather(*self._out, return_exceptions=True)
             self._out.clear()
-            self._committed = Usage()
+            self.committed = Usage()
         return self.retired
 
     async def _step(self) -> bool:
@@ -104,7 +104,7 @@ class JudgeRun:
                 keys = {triple: key for call in ended for triple, key in call.keys.items()}
                 cache.keep(turn.session, turn.audit_id, keys, event.opinions)
                 await asyncio.to_thread(record_verdicts, turn, event)
-                self._committed = sum((call.planned for call in self._out.values()), Usage())
+                self.committed = sum((call.planned for call in self._out.values()), Usage())
             busy = {triple for call in self._out.values() for triple in call.triples}
             wanted = [] if self._capped or self.retired else await asyncio.to_thread(state.claims_to_judge, busy)
             if time.monotonic() >= self._resume_at:
@@ -129,10 +129,10 @@ class JudgeRun:
             call.cached = await cache.look_up(self._database, call.keys)
         if asked := {triple: card for triple, card in cards.items() if triple not in call.cached}:
             planned = Usage(1, prompt.tokens(list(asked.values())) if self.judge.cacheable else 0)
-            call.capped = self._capped or _passes_cap(spec, judging.usage + planned)
-            call.deferred = _passes_cap(spec, judging.usage + self._committed + planned)
+            call.capped = self._capped or passes_cap(spec, judging.usage + planned)
+            call.deferred = passes_cap(spec, judging.usage + self.committed + planned)
             if not (call.capped or call.deferred):
-                self._committed += planned
+                self.committed += planned
                 call.planned, call.asked = planned, list(asked)
                 call.reply = await self.judge.ask(prompt, list(asked.values()))
 
@@ -173,5 +173,5 @@ class JudgeRun:
             self._resume_at = now + max(backoff, reply.retry_after or 0)
 
 
-def _passes_cap(spec: JudgeSpec, usage: Usage) -> bool:
+def passes_cap(spec: JudgeSpec, usage: Usage) -> bool:
     return usage.calls > (spec.max_calls or usage.calls) or usage.tokens > (spec.max_tokens or usage.tokens)

@@ -15,6 +15,7 @@ from ...common.journal import Journal, Turn
 from ...common.runtime import Runtime
 from ...domain.cards import TripleCard
 from ...domain.errors import NotFound, UserError
+from ...domain.judging import Usage
 from ...domain.messages import Controls
 from ...domain.plans import JudgeSpec
 from ..state import SamplerState
@@ -22,6 +23,8 @@ from ..tables import judge_jobs, verdicts
 from .endpoint import Endpoint
 from .judges import FunctionJudge, Judge, JudgeFunction, Reply
 from .prompt import Prompt
+from .proposals import FactsPrompt
+from .proposer import Proposer
 from .run import JudgeRun
 
 LEASE_SECONDS = 15.0
@@ -35,6 +38,7 @@ class Judges:
         self._functions: dict[str, JudgeFunction] = {}
         self._runtime, self._journal, self._replica = runtime, journal, new_id()
         self._wakeups = Wakeups(runtime.background, self._work)
+        self._proposals = Wakeups(runtime.background, self._propose)
         self._runs: dict[str, JudgeRun] = {}
         """Those whose lease this replica holds."""
         journal.reactions.append(self._react)
@@ -80,12 +84,13 @@ class Judges:
 
     async def _wake(self, audit_id: str) -> None:
         self._wakeups.wake(audit_id)
+        self._proposals.wake(audit_id)
 
     async def _renew_leases(self) -> None:
         jobs = {job.audit_id for job in await self._runtime.database.fetch(select(judge_jobs.c.audit_id))}
         for audit_id in jobs | set(self._runs):
             if await self._lease(audit_id):
-                self._wakeups.wake(audit_id)
+                await self._wake(audit_id)
             elif run := self._runs.get(audit_id):
                 run.retired = True
                 self._wakeups.wake(audit_id)
@@ -109,14 +114,34 @@ class Judges:
         if audit_id not in self._runs and await self._lease(audit_id):
             async with self._journal.turn(audit_id) as turn:
                 controls = turn.state.controls
-            try:
-                endpoint = Endpoint.read()
-                judge, concurrency = await self._judge(controls, endpoint), endpoint.concurrency
-            except UserError as error:
-                judge, concurrency = _Absent(str(error)), 1
+            judge, concurrency = await self._judge_or_absent(controls)
             turns = partial(self._journal.turn, audit_id)
             self._runs[audit_id] = JudgeRun(turns, self._runtime.database, judge, concurrency, controls)
         return self._runs.get(audit_id)
+
+    async def _propose(self, audit_id: str) -> None:
+        """One round. What it records wakes the next, which has the audit's settings as they are by then."""
+        turns = partial(self._journal.turn, audit_id)
+        with suppress(NotFound):  # the audit was deleted
+            async with turns() as turn:
+                controls, wanted = turn.state.controls, turn.state.stretches_to_propose()
+            if wanted and await self._lease(audit_id):
+                judge, _ = await self._judge_or_absent(controls)
+                try:
+                    await Proposer(turns, judge, partial(self._committed, audit_id)).round()
+                finally:
+                    await judge.close()
+
+    def _committed(self, audit_id: str) -> Usage:
+        return run.committed if (run := self._runs.get(audit_id)) else Usage()
+
+    async def _judge_or_absent(self, controls: Controls) -> tuple[Judge, int]:
+        """With the calls that it takes at once."""
+        try:
+            endpoint = Endpoint.read()
+            return await self._judge(controls, endpoint), endpoint.concurrency
+        except UserError as error:
+            return _Absent(str(error)), 1
 
     async def _judge(self, controls: Controls, endpoint: Endpoint) -> Judge:
         assert controls.plan.spec.judge
@@ -146,6 +171,9 @@ class _Absent:
         self._reason = reason
 
     async def ask(self, prompt: Prompt, cards: Sequence[TripleCard]) -> Reply:
+        return Reply(problem=self._reason, outage=True)
+
+    async def propose(self, prompt: FactsPrompt) -> Reply:
         return Reply(problem=self._reason, outage=True)
 
     async def close(self) -> None:

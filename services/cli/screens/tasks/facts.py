@@ -47,7 +47,11 @@ def ask(task: FactsTask, client: Client) -> Judgement | str:
         elif all(word.isdecimal() and len(word) < 5 and 0 < int(word) <= len(sheet.lines) for word in numbers):
             for word in dict.fromkeys(numbers):
                 _toggle(sheet, int(word) - 1, task, client)
-    return task.judgement([sheet.lines[number] for number in sorted(sheet.ticked)]) if said.lower() == "d" else said.lower()
+    return (
+        task.judgement([sheet.lines[number] for number in sorted(sheet.ticked)])
+        if said.lower() == "d"
+        else said.lower()
+    )
 
 
 def _toggle(sheet: Sheet, number: int, task: FactsTask, client: Client) -> None:

@@ -9,6 +9,7 @@ from ..findings import Findings
 from .breakdowns import breakdowns, suspects
 from .cleaning import cleaning
 from .comparison import comparison
+from .completeness import completeness
 from .duplicates import duplicates
 from .errors import errors, wrong_links
 from .method import method
@@ -28,6 +29,7 @@ SECTIONS: dict[str, Callable[[Findings], object]] = {
     "errors": errors,
     "suspects": suspects,
     "wrong_links": wrong_links,
+    "completeness": completeness,
     "duplicates": duplicates,
     "rules": rules,
     "method": method,

@@ -40,7 +40,11 @@ def _source(stretches: list[tuple[FactsCard, Facts]]) -> SourceFacts:
 def f1(precision: Estimate | None, recall: Estimate | None) -> F1 | None:
     """The two samples are independent, so the moves to their intervals' ends add in squares (Zou and Donner, 2008)."""
     figures = [
-        figure for each in (precision, recall) if each for figure in (each.estimate, each.low, each.high) if figure is not None
+        figure
+        for each in (precision, recall)
+        if each
+        for figure in (each.estimate, each.low, each.high)
+        if figure is not None
     ]
     if len(figures) < 6:
         return None

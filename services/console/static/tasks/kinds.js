@@ -8,9 +8,10 @@
 //   voteBadge(vote, task)   an answer that is not a verdict, in words
 
 import * as duplicate from "./duplicate.js";
+import * as facts from "./facts.js";
 import * as mention from "./mention.js";
 import * as triple from "./triple.js";
 
-const KINDS = { triple, mention, duplicate };
+const KINDS = { triple, mention, duplicate, facts };
 
 export const kindOf = (task) => KINDS[task.kind];

@@ -16,4 +16,10 @@ export const MEASURES = {
     lowerIsBetter: true,
     atLeast: true,
   },
+  completeness: {
+    label: "Completeness",
+    marginField: "completeness_margin",
+    offered: (report) => report.preview.some((triple) => triple.text),
+    extra: "Also measure missed facts",
+  },
 };
