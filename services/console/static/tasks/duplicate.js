@@ -7,9 +7,11 @@ import { field } from "../ui/forms.js";
 import { badge } from "../ui/page.js";
 import { passages } from "../ui/passages.js";
 import { keyButton } from "./keys.js";
-import { question, unsure } from "./parts.js";
+import { moreBelow, question, unsure } from "./parts.js";
 
 const TYPING_PAUSE_MS = 200;
+/** Characters before a name, so that it shows on a candidate's one line. */
+const LEAD_IN = 30;
 
 export const about = (task) => task.entity.id;
 
@@ -27,7 +29,7 @@ function gist({ description, passages: [passage], facts }) {
   if (description || !passage) return description ?? facts[0];
   const [letters, { start, end }] = [Array.from(passage.text), passage.spans[0]];
   const piece = (...range) => letters.slice(...range).join("");
-  return [piece(0, start), h("mark", { class: "mention" }, piece(start, end)), piece(end)];
+  return [start > LEAD_IN && "…", piece(Math.max(0, start - LEAD_IN), start), h("mark", { class: "mention" }, piece(start, end)), piece(end)];
 }
 
 function judgement(chosen, candidates) {
@@ -61,6 +63,7 @@ export function view(task, { answer }) {
     return h("li", {}, tick, more ? h("details", {}, line, details({ ...card, description: null })) : line);
   };
   update();
+  const rows = candidates.map((card, index) => row(card, String(index + 1)));
   const asked = candidates.length ? "Tick each that is the very same thing." : "No name in the graph is like it.";
   return {
     reading: h(
@@ -78,10 +81,11 @@ export function view(task, { answer }) {
         { class: "side" },
         search(task, chosen, (card) => row(card, null)),
         h("h2", { class: "asked" }, asked),
-        h("ol", {}, candidates.map((card, index) => row(card, String(index + 1)))),
+        h("ol", {}, rows),
       ),
     ),
     verdicts: [save, none, unsure(answer)],
+    tags: moreBelow(rows.map((each) => each.firstChild)),
   };
 }
 

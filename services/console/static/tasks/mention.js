@@ -1,12 +1,11 @@
 // Is this mention the same thing as one of the candidates?
 
 import { mentionName } from "../ui/claims.js";
-import { fill, h } from "../ui/dom.js";
-import { counted } from "../ui/format.js";
+import { h } from "../ui/dom.js";
 import { badge } from "../ui/page.js";
 import { evidence, passages } from "../ui/passages.js";
 import { keyButton } from "./keys.js";
-import { question, unsure } from "./parts.js";
+import { moreBelow, question, unsure } from "./parts.js";
 
 export const about = (task) => task.mention.id;
 
@@ -54,30 +53,6 @@ export function view({ id, mention, candidates }, { answer }) {
     verdicts: [neither(`None of the ${total}`), unsure(answer)],
     tags: moreBelow(buttons),
   };
-}
-
-/** Counts the candidates that are under the dock or off the screen, and scrolls to the first of them. */
-function moreBelow(candidates) {
-  const hidden = () => {
-    const limit = Math.min(innerHeight, link.closest(".dock").getBoundingClientRect().top);
-    return candidates.filter((candidate) => candidate.getBoundingClientRect().bottom > limit);
-  };
-  const onclick = () => hidden()[0]?.scrollIntoView({ block: "center" });
-  const link = h("button", { type: "button", class: "link more", onclick });
-  const gone = new AbortController();
-  const update = () => {
-    if (!link.isConnected) {
-      resized.disconnect();
-      return gone.abort();
-    }
-    const { length } = hidden();
-    link.style.visibility = length ? "visible" : "hidden"; // it keeps its room, so that the answers do not move
-    return fill(link, `${counted(length, "candidate")} below ↓`);
-  };
-  const resized = new ResizeObserver(update);
-  resized.observe(document.body);
-  for (const type of ["scroll", "resize"]) addEventListener(type, update, { signal: gone.signal });
-  return link;
 }
 
 export function review({ id: taskId, mention, candidates }) {
