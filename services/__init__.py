@@ -8,10 +8,10 @@ if TYPE_CHECKING:
     from .domain.errors import UserError
     from .domain.inference_graphs import Verdict
     from .domain.judging import Opinion
-    from .python_api import audit, clean, compare
+    from .python_api import audit, check, clean, compare
     from .sampler.importing.options import ImportOptions
 
-__all__ = ["Client", "ImportOptions", "Opinion", "UserError", "Verdict", "audit", "clean", "compare"]
+__all__ = ["Client", "ImportOptions", "Opinion", "UserError", "Verdict", "audit", "check", "clean", "compare"]
 
 _HOMES = {
     "Client": ".client",
@@ -20,6 +20,7 @@ _HOMES = {
     "UserError": ".domain.errors",
     "Verdict": ".domain.inference_graphs",
     "audit": ".python_api",
+    "check": ".python_api",
     "compare": ".python_api",
     "clean": ".python_api",
 }

@@ -15,10 +15,12 @@ from .collector.reporting.frames import labels_frame
 from .collector.reporting.schemas import LabelRow, Report
 from .collector.schemas import EstimateView
 from .domain.cards import EntityCard, MentionCard, Passage, TripleCard
+from .domain.checks import CheckReport
 from .domain.cleaning.formats import OWN_HEADER, KeptFormat
 from .domain.duplicates import Merge
 from .domain.errors import STATUS_CODES, Unavailable, UserError
 from .domain.folders import graph_files
+from .domain.given_labels import MatchedLabels
 from .domain.groups import SUSPECTS_LISTED, Breakdown, Suspect
 from .domain.inference_graphs import Verdict
 from .domain.waiting import Waiting
@@ -106,6 +108,20 @@ class Client:
 
     def delete_graph(self, graph_id: str) -> None:
         self.request("DELETE", f"/v1/graphs/{graph_id}")
+
+    def check(self, graph_id: str, fail_on: Sequence[str] = ()) -> CheckReport:
+        """The faults that need no labels."""
+        return self.call(CheckReport, "GET", f"/v1/graphs/{graph_id}/check", params={"fail_on": list(fail_on)})
+
+    def faulty_rows(self, graph_id: str) -> bytes:
+        """Every row that a check found, as CSV."""
+        return self.request("GET", f"/v1/graphs/{graph_id}/check/rows").content
+
+    def send_labels(self, graph_id: str, file: Path | str | bytes | None, column: str | None = None) -> MatchedLabels:
+        """Labels that people already have: in a file, or in a kept column. An audit takes their id as `labels`."""
+        content, params = None if file is None else _content(file), {"column": column} if column else {}
+        path = f"/v1/graphs/{graph_id}/labels"
+        return self.call(MatchedLabels, "POST", path, params=params, content=content, again=True)
 
     def forecast(self, graph_id: str, **settings: Any) -> Forecast:
         return self.call(Forecast, "POST", "/v1/audits/forecast", json={"graph_id": graph_id, **settings})
@@ -218,10 +234,7 @@ class Client:
 
     def return_workbook(self, audit_id: str, file: Path | str | bytes, annotator: str | None = None) -> WorkbookReceipt:
         """Store the answers in a workbook, saved as Excel, OpenDocument or CSV. Safe to send again."""
-        try:
-            content = file if isinstance(file, bytes) else Path(file).read_bytes()
-        except OSError as error:
-            raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from None
+        content = _content(file)
         params = {"audit_id": audit_id} | ({"annotator": annotator} if annotator else {})
         return self.call(WorkbookReceipt, "POST", "/v1/workbooks/answers", params=params, content=content, again=True)
 
@@ -311,6 +324,13 @@ class Client:
         explained = reply.headers.get("content-type") == "application/problem+json"
         kind = _ERRORS.get(reply.status_code, Unavailable if reply.is_server_error else UserError)
         raise kind(reply.json()["detail"] if explained else f"{self.url} replied {reply.status_code}.")
+
+
+def _content(file: Path | str | bytes) -> bytes:
+    try:
+        return file if isinstance(file, bytes) else Path(file).read_bytes()
+    except OSError as error:
+        raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from None
 
 
 def _files(paths: Sequence[Path]) -> list[Path]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from .collector.reporting.page import for_notebook
 from .collector.reporting.schemas import LabelRow, Report
 from .common.settings import Settings
 from .domain.cards import EntityCard, FactsCard, MentionCard, TripleCard
+from .domain.checks import CheckReport
 from .domain.cleaning.formats import check_outputs, kept_format
 from .domain.cleaning.records import Kept
 from .domain.comparisons import Comparison
@@ -31,7 +33,10 @@ from .domain.judging import Acceptance
 from .domain.measures import MEASURES, Measure
 from .domain.scratch import scratch_folder
 from .helper.schemas import DuplicateTask, FactsTask, Judgement, MentionTask, TripleTask
+from .sampler.checks.report import check_report, limits_of, rows_file
+from .sampler.graph import Graph
 from .sampler.importing.options import ImportOptions
+from .sampler.importing.pipeline import import_graph
 from .sampler.judging.judges import JudgeFunction
 from .sampler.schemas import GraphView
 from .server.embedded import Embedded, embedded
@@ -106,6 +111,8 @@ def audit(
     unattended: bool = False,
     label_is_model: bool = False,
     by: str | Sequence[str] = (),
+    labels: Any = None,
+    label_column: str | None = None,
     rules: Path | str | None = None,
     options: ImportOptions | None = None,
     data: Path | str | None = None,
@@ -118,6 +125,9 @@ def audit(
     `by` names further columns to break the result down by. `settings` are those of `POST /v1/audits`.
     With `data`, answers are kept in that folder: a second call carries on an audit that has work left, unless
     `fresh`, and `baseline` can name an earlier one.
+
+    `labels` are those that you already have: a path, a data frame, a list of dicts, or a dict by triple id.
+    `label_column` names their column, there or else in the graph. Rows that match no triple raise a warning.
 
     `judge` predicts what `label` will say, so that less is asked. It is a model's name, or a function, plain or
     async, that gives a probability. To cap it, pass `{"model": that, "max_calls": …, "max_tokens": …}`.
@@ -135,7 +145,10 @@ def audit(
         raise UserError("Give a `label`, `link`, `match` or `facts` function; or a `judge` with `unattended=True`.")
     settings.setdefault("measure", list(functions) or "triples")
     options = (options or ImportOptions()).keeping([by] if isinstance(by, str) else by)
+    options = options.keeping([label_column] if label_column and labels is None else [])
     with _imported(graph, rules, options, data) as (server, imported):
+        if labels is not None or label_column:
+            settings["labels"] = _send_labels(server.client, imported.id, labels, label_column)
         if judge:
             settings |= {"judge": _judge_settings(server, judge), "unattended": unattended}
         audit_id = _start(server, imported.id, settings, fresh)
@@ -187,10 +200,7 @@ def _imported(
     graph: Any, rules: Path | str | None, options: ImportOptions | None, data: Path | str | None
 ) -> Iterator[tuple[Embedded, GraphView]]:
     with scratch_folder() as scratch:
-        paths, options = [_as_file(graph, scratch)], options or ImportOptions()
-        if rules:
-            paths.append(Path(rules))
-            options = options.model_copy(update={"rules_file": Path(rules).name})
+        paths, options = _as_files(graph, rules, options, scratch)
         with embedded(Settings(data=Path(data or scratch / "data"), database_url=None, bus_url=None)) as server:
             yield server, server.graph(paths, options)
 
@@ -224,6 +234,42 @@ def compare(
             audit_id = _start(server, pair.id, settings, fresh)
             _answer_all(server.client, audit_id, {"triples": label})
             return _result(server.client, audit_id)
+
+
+def check(
+    graph: Any,
+    *,
+    rules: Path | str | None = None,
+    options: ImportOptions | None = None,
+    fail_on: str | Sequence[str] = (),
+    output: Path | str | None = None,
+) -> CheckReport:
+    """The faults that need no labels. `fail_on` decides `passed`, and `output` is a CSV file for every faulty row."""
+    limits = limits_of([fail_on] if isinstance(fail_on, str) else fail_on)
+    with scratch_folder() as scratch:
+        paths, options = _as_files(graph, rules, options, scratch)
+        import_graph(paths, scratch / "graph", options)
+        opened = Graph.open(scratch / "graph")
+        if output:
+            with Path(output).open("wb") as file:
+                file.writelines(rows_file(opened))
+        return check_report(opened, limits)
+
+
+def _send_labels(client: Client, graph_id: str, labels: Any, column: str | None) -> str:
+    if isinstance(labels, dict):
+        labels = [{"id": key, column or "label": value} for key, value in labels.items()]
+    if isinstance(labels, list):
+        rows = [row.model_dump(mode="json") if isinstance(row, LabelRow) else row for row in labels]
+        labels = json.dumps(rows, default=str).encode()
+    elif not isinstance(labels, str | Path | None):
+        with scratch_folder() as scratch, duckdb.connect() as db:
+            db.read_parquet(str(_as_file(labels, scratch))).write_csv(str(scratch / "labels.csv"))
+            labels = (scratch / "labels.csv").read_bytes()
+    matched = client.send_labels(graph_id, labels, column)
+    if matched.unmatched:
+        warnings.warn("\n".join(map(str, (matched, *matched.unmatched))), stacklevel=3)
+    return matched.id
 
 
 def _result(client: Client, audit_id: str) -> Result:
@@ -306,6 +352,15 @@ def _verdict(said: Any) -> Verdict:
         return Verdict(said) if isinstance(said, str) else _VERDICTS[said]
     except (ValueError, KeyError, TypeError):
         raise UserError(f"`label` returned {said!r}: it must be True, False or None.") from None
+
+
+def _as_files(
+    graph: Any, rules: Path | str | None, options: ImportOptions | None, folder: Path
+) -> tuple[list[Path], ImportOptions]:
+    paths, options = [_as_file(graph, folder)], options or ImportOptions()
+    if not rules:
+        return paths, options
+    return [*paths, Path(rules)], options.model_copy(update={"rules_file": Path(rules).name})
 
 
 def _as_file(graph: Any, folder: Path, name: str = "triples") -> Path:

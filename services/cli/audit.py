@@ -16,6 +16,7 @@ from .audit_options import AuditFlags
 from .downloads import REPORTS, format_named, save
 from .flags import spread
 from .import_options import GraphPath, ImportFlags
+from .label_options import LabelFlags
 from .remote import show_judge_forecast
 from .serve import Data, Host, load_settings
 from .terminal import UNFINISHED, progress_bar, user_errors
@@ -51,6 +52,7 @@ UsualPort = Annotated[int | None, typer.Option(min=0, max=65535, show_default="8
 def audit(
     path: GraphPath,
     wishes: AuditFlags,
+    known: LabelFlags,
     flags: ImportFlags,
     terminal: Terminal = False,
     browser: Browser = True,
@@ -66,7 +68,7 @@ def audit(
     Unattended, the codes follow the judge's opinion: 5 if it judged too little, and 1 if it is not working.
     """
     with user_errors():
-        settings, options = wishes.settings(), flags.options()
+        settings, options = wishes.settings(), known.importing(flags).options()
         if report:
             format_named(report, REPORTS)
         if terminal and wishes.unattended:
@@ -75,6 +77,7 @@ def audit(
         client = server.client
         with progress_bar() as progress:
             graph = server.graph(flags.paths(path), options, progress)
+        settings |= known.send(client, graph.id)
         earlier = next(server.answered_audits(path), None)
         wanted = settings.get("baseline", None if fresh else "last") == "last"
         differs = earlier and (earlier.graph_id != graph.id or "focus" in settings)

@@ -12,7 +12,9 @@ from .terminal import inert
 
 if TYPE_CHECKING:
     from ..client import Client
-    from ..domain.given_labels import MatchedLabels
+    from ..domain.given_labels import GivenLabels, MatchedLabels
+    from ..domain.plans import Plan
+    from ..sampler.graph import Graph
 
 UNMATCHED_SHOWN = 20
 
@@ -37,6 +39,15 @@ class LabelFlags:
     def send(self, client: "Client", graph_id: str) -> dict[str, Any]:
         """Returns the audit's setting."""
         return {"labels": show_matched(client.send_labels(graph_id, self.labels, self.label_column))} if self else {}
+
+    def read(self, graph: "Graph", plan: "Plan") -> "GivenLabels | None":
+        """Without a server."""
+        from ..sampler.given.store import store_labels, stored_labels
+
+        if not self:
+            return None
+        matched = store_labels(graph, self.labels.read_bytes() if self.labels else None, self.label_column)
+        return stored_labels(graph, plan, show_matched(matched))
 
 
 def show_matched(matched: "MatchedLabels") -> str:

@@ -13,6 +13,7 @@ from .audit_options import AuditFlags
 from .downloads import EXPORTS, MERGES, REPORTS, format_named, save
 from .flags import spread
 from .import_options import GraphPath, ImportFlags
+from .label_options import LabelFlags
 from .terminal import inert, progress_bar, user_errors
 
 if TYPE_CHECKING:
@@ -60,16 +61,24 @@ def show_judge_forecast(client: "Client", graph_id: str, settings: dict[str, Any
 
 @commands.command(rich_help_panel=PANEL)
 @spread
-def start(path: GraphPath, audit: AuditFlags, flags: ImportFlags, url: Url = DEFAULT_URL, token: Token = None) -> None:
+def start(
+    path: GraphPath,
+    audit: AuditFlags,
+    known: LabelFlags,
+    flags: ImportFlags,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+) -> None:
     """Upload a graph and start an audit of it. Prints the audit's id."""
     from .screens.display import describe
 
     with connected(url, token) as client:
         settings = audit.settings()
         with progress_bar() as progress:
-            graph = client.upload(*flags.paths(path), options=flags.options(), progress=progress)
+            graph = client.upload(*flags.paths(path), options=known.importing(flags).options(), progress=progress)
         if graph.report and graph.report.skipped:
             typer.echo(f"Skipped {graph.report.skipped:,} rows: `kgaudit inspect` says why.", err=True)
+        settings |= known.send(client, graph.id)
         show_judge_forecast(client, graph.id, settings, err=True)
         started = client.start_audit(graph.id, **settings)
     typer.echo(describe(started, "baseline" in settings), err=True)

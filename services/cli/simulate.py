@@ -13,6 +13,7 @@ from ..domain.scratch import scratch_folder
 from .audit_options import DESIGNS, SpecFlags, audit_flag
 from .flags import spread
 from .import_options import ImportFlags
+from .label_options import LabelFlags
 from .terminal import progress_bar, user_errors
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ _ablation = partial(typer.Option, rich_help_panel="For comparison")
 def simulate(
     folder: Annotated[Path, typer.Argument(help="A graph with gold_triples.tsv or gold_mentions.tsv.")],
     wishes: SpecFlags,
+    known: LabelFlags,
     flags: ImportFlags,
     runs: Annotated[int, typer.Option(min=1, max=10**6, help="Audits for each design.")] = 200,
     seed: Annotated[int, typer.Option(help="The same seed gives the same audits.")] = 0,
@@ -64,6 +66,7 @@ def simulate(
         if judge not in (None, "recorded"):
             raise UserError("A simulation calls no model: pass --judge recorded, to read votes_judge.tsv.")
         specs = [AuditSpec.model_validate(settings | {"design": name}) for name in dict.fromkeys(design or ["auto"])]
+        flags = known.importing(flags)
         if no_rules:
             flags = _without_rules(flags, scratch / "none.rules")
 
@@ -83,6 +86,7 @@ def simulate(
             graph = (pair := paired(new, old, scratch / "pair", specs[0].question)).graph
         plans = [replace(make_plan(spec, graph.population), wald=wald, trust_all_rules=trust_rules) for spec in specs]
         gold = pair.gold if pair else gold_of(folder, graph, tuple({each for plan in plans for each in plan.measures}))
+        gold = replace(gold, given=known.read(graph, plans[0]))
         search = None if random_order else ROLLOUTS if rollouts is None else rollouts
         results = [
             run_many(graph, gold, plan, runs, search, jobs, partial(progress, plan.spec.design)) for plan in plans

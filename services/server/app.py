@@ -18,6 +18,7 @@ from ..common.messaging.bus import Bus, LocalBus
 from ..common.runtime import Runtime, Service
 from ..common.settings import Settings
 from ..console.serving import install_console
+from ..domain.given_labels import MOST_FILE_BYTES
 from ..domain.messages import ServiceName
 from ..helper.platforms.workbook.schemas import MAX_FILE_BYTES
 from ..helper.routes import ROUTERS as HELPER_ROUTERS
@@ -74,7 +75,14 @@ def create_app(settings: Settings, names: Collection[ServiceName] = tuple(PARTS)
     install_console(app)
     install_problems(app)
     publish_schema(app)
-    app.add_middleware(BodyLimit, larger={"/v1/graphs": UPLOAD_BYTES, "/v1/workbooks/answers": MAX_FILE_BYTES})
+    app.add_middleware(
+        BodyLimit,
+        larger={
+            "/v1/graphs": UPLOAD_BYTES,
+            "/v1/graphs/*/labels": MOST_FILE_BYTES,
+            "/v1/workbooks/answers": MAX_FILE_BYTES,
+        },
+    )
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware, allow_origins=settings.cors_origins, allow_methods=["*"], allow_headers=["*"]

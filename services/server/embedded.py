@@ -183,5 +183,6 @@ def _carries_on(audit: AuditView, asked: NewAudit) -> bool:
         and (asked.judge is None or asked.judge.model == (audit.spec.judge and audit.spec.judge.model))
         and audit.spec.unattended >= asked.unattended
         and asked.seed in (None, audit.seed)
+        and asked.labels in (None, audit.labels)
         and asked.baseline in (None, "last", audit.baseline)
     )

@@ -148,6 +148,8 @@ def print_findings(report: Report) -> None:
     for found in (getattr(view, measure) for measure in view.margins):
         if found and found.note:
             console.print(found.note)
+    if report.checks and report.checks.findings:
+        console.print("", str(report.checks), "`kgaudit check` shows examples.", sep="\n", soft_wrap=True)
     if report.trust:
         console.print("", *map(inert, trust_lines(report.trust)), sep="\n")
     for part in where_errors_are(report):

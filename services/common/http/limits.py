@@ -1,5 +1,7 @@
 """Refuses a request body past its limit before reading it, or as soon as it passes."""
 
+from fnmatch import fnmatchcase
+
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -15,7 +17,7 @@ class BodyLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        limit = self._larger.get(scope["path"], MAX_BODY)
+        limit = next((limit for paths, limit in self._larger.items() if fnmatchcase(scope["path"], paths)), MAX_BODY)
         declared = int(Headers(scope=scope).get("content-length", 0))
         received = 0
 

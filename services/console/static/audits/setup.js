@@ -19,6 +19,7 @@ import {
 } from "../ui/forms.js";
 import { MEASURES } from "../ui/measures.js";
 import { budgetFields, budgetFrom } from "./budget.js";
+import { givenFields } from "./given.js";
 import { cleaningFields } from "./cleaning.js";
 import { judgeFields, judgeForecast, judgeFrom } from "./judge.js";
 
@@ -52,7 +53,7 @@ export function setupForm(graph, earlierAudits) {
     start,
     h("div", { class: "planner" }, mainFields(graph), forecast),
     instructionsField(""),
-    h("div", {}, judgeFields(), graph.report.pair ? marginOnlyField() : [gateFields(), cleaningFields(accuracyInput("keep_accuracy"))], baselineField(earlierAudits), folded("Budget", budgetFields()), methodFields()),
+    h("div", {}, judgeFields(), graph.report.pair ? marginOnlyField() : [gateFields(), cleaningFields(accuracyInput("keep_accuracy"))], !graph.report.pair && givenFields(graph), baselineField(earlierAudits), folded("Budget", budgetFields()), methodFields()),
     submit("Start audit"),
   );
   keepForecast(forecast, element, graph);
@@ -152,6 +153,7 @@ const newAudit = (graph, values) => ({
   anytime: Boolean(values.anytime),
   to_margin: Boolean(values.to_margin),
   baseline: optional(values.baseline, String),
+  labels: optional(values.labels, String),
   budget: budgetFrom(values),
   ...judgeFrom(values),
   design: values.design,

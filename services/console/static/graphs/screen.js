@@ -8,6 +8,7 @@ import { fill, h } from "../ui/dom.js";
 import { moment } from "../ui/format.js";
 import { button, folded } from "../ui/forms.js";
 import { card, entitle, heading, notice, page } from "../ui/page.js";
+import { checksCard } from "./checks.js";
 import { renameButton } from "./list.js";
 import { mappingForm, withFieldNames } from "./mapping.js";
 import { compareCard, overlapCard } from "./pairing.js";
@@ -44,7 +45,7 @@ async function follow(graph, body, signal) {
     if (!(await pause(POLL_MS, signal))) return;
     Object.assign(graph, await retry(() => api("GET", `graphs/${graph.id}`), signal));
   }
-  fill(body, graph.status === "ready" ? await ready(graph) : failed(graph));
+  fill(body, graph.status === "ready" ? await ready(graph, signal) : failed(graph));
 }
 
 async function discard(graph) {
@@ -52,7 +53,7 @@ async function discard(graph) {
   go({});
 }
 
-async function ready(graph) {
+async function ready(graph, signal) {
   const [audits, kept] = await Promise.all([api("GET", "audits"), dropReplaced(graph)]);
   const own = auditList();
   own.show(audits.filter((audit) => audit.graph_id === graph.id));
@@ -62,6 +63,7 @@ async function ready(graph) {
     kept.map(keptNotice),
     own.element,
     card("How the files were read", importSummary(graph.report), preview(graph.report), skippedRows(graph), remap),
+    checksCard(graph, signal),
     card("Start an audit", setupForm(graph, audits.filter((audit) => !audit.population.pair))),
     compareCard(graph, await api("GET", "graphs")),
   ];
