@@ -61,6 +61,13 @@ class IndependentCascade(RandomControl):
             logic.soft[near], logic.labelled[near] = correct, True
 
 
+class Unnormalised(KGEval):
+    """Inferred labels count as they are."""
+
+    def normalise(self, inferred: Matrix, overall: float) -> Matrix:
+        return inferred
+
+
 class Result(NamedTuple):
     queries: float
     micro: float
@@ -87,7 +94,7 @@ def audit(design: KGEval, graph: Graph, gold: Gold) -> Result:
     assert draw.inferred is not None
     assert draw.inferred.covered == 1
     labels = design.logic.soft > UNKNOWN
-    errors = np.bincount(graph.predicate, labels.astype(float) - gold) / np.bincount(graph.predicate)
+    errors = np.bincount(graph.predicate, design.masses()[1] - gold) / np.bincount(graph.predicate)
     micro = draw.inferred.micro
     return Result(
         draw.key.number,
@@ -105,8 +112,9 @@ def methods(graph: Graph) -> Iterator[tuple[str, Callable[[Graph, Plan], KGEval]
     controls = {"Random": RandomControl, "Max-Degree": MaxDegree, "Independent-Cascade": IndependentCascade}
     for name, design in (controls | {"KGEval": KGEval}).items():
         yield name, partial(design, coupling=whole), seeds
+    yield "KGEval, mass not normalised", partial(Unnormalised, coupling=whole), seeds
     yield "KGEval, no seed set", partial(KGEval, coupling=whole), 0
-    body = np.array([len(parse_rule(rule.text).body) for rule in graph.grounding.rules])
+    body = np.array([len(parse_rule(rule.text).body) for rule in graph.grounding.rules])[graph.grounding.rule]
     yield "without 3-triple bodies", partial(KGEval, coupling=couple(graph.grounding, body < 3)), seeds
     yield "without 2- and 3-triple bodies", partial(KGEval, coupling=couple(graph.grounding, body < 2)), seeds
     yield "without converses", partial(KGEval, coupling=couple(graph.grounding, converses=False)), seeds
@@ -174,7 +182,7 @@ def predict(graph: Graph, gold: Gold, runs: int) -> None:
         )
 
 
-def main(datasets: Path = Path("../shared/datasets"), runs: int = 20) -> None:
+def main(datasets: Path = Path("../shared/datasets"), runs: int = 20, brier: bool = True) -> None:
     for name in ("nell", "yago"):
         folder = datasets / "real" / name
         with TemporaryDirectory() as scratch, (folder / "gold_triples.tsv").open() as file:
@@ -184,7 +192,8 @@ def main(datasets: Path = Path("../shared/datasets"), runs: int = 20) -> None:
             gold = np.array([correct[triple] for triple in graph.triple_ids()])
             print(f"\n## {name}: {len(gold):,} triples, {gold.mean():.1%} correct\n")
             compare(graph, gold, runs)
-            predict(graph, gold, runs)
+            if brier:
+                predict(graph, gold, runs)
 
 
 if __name__ == "__main__":

@@ -51,8 +51,8 @@ def _replay(export: Export) -> tuple[dict[Measure, Estimate], Estimation]:
                 voting.inference.withdraw_rule(step.rule)
             else:
                 voting.withdraw(step.annotator, step.withdrawn_tasks)
-        for key, case in voting.inference.cases.items():
-            estimation.settle(key, case.outcome)
+        for key, drawn in voting.inference.draws.items():
+            estimation.settle(key, drawn.outcome)
         spent = plan.spec.budget.used_up(voting.meter.answers, voting.meter.seconds)
         return {measure: estimation.estimate(measure, spent) for measure in plan.measures}, estimation
     except LookupError:

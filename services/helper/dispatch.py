@@ -110,7 +110,7 @@ def _by_source(
         return keys
 
     def source(key: DrawKey) -> int | None:
-        return next((node.source for node in state.inference.cases[key].ig.triples if node.words), None)
+        return next((node.source for node in state.inference.draws[key].ig.triples if node.words), None)
 
     own = state.meter.last_source.get(applicant.name, NONE)
     others = {source(key) for key, keeper in keepers.items() if keeper != applicant.name} - {None}
@@ -119,7 +119,7 @@ def _by_source(
 
 def _question(state: HelperState, key: DrawKey, choose: Chooser, avoided: set[QuestionKey]) -> Question | None:
     """While one answer might settle another, an inference graph has one question out at a time."""
-    questions, ig = state.inference.questions(key), state.inference.cases[key].ig
+    questions, ig = state.inference.questions(key), state.inference.draws[key].ig
     free = [question for question in questions if not _taken(state, question)]
     if len(free) < len(questions) and (ig.instances or ig.mentions):
         return None

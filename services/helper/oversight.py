@@ -68,8 +68,8 @@ def conflicts(state: HelperState) -> Conflicts:
 
 
 def drawn_triple(state: HelperState, triple_id: str) -> tuple[DrawKey, TripleNode]:
-    for key, case in state.inference.cases.items():
-        for node in case.ig.triples:
+    for key, drawn in state.inference.draws.items():
+        for node in drawn.ig.triples:
             if state.triples[node.triple].id == triple_id:
                 return key, node
     raise NotFound(f"This audit has drawn no triple with the id {triple_id[:64]!r}.")

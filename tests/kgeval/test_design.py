@@ -58,12 +58,13 @@ def test_a_budget_goes_first_on_what_labels_most(graph):
     assert [draw.inferred.covered * 32 for draw in audit.draws.values() if draw.inferred][:4] == [3, 6, 9, 12]
 
 
-@pytest.mark.parametrize("seed_set", [4, 1000])
-def test_the_seed_set_is_asked_and_nothing_twice(graph, seed_set):
+@pytest.mark.parametrize(("seed_set", "figures"), [(4, (0.7616, 0.6093, 1)), (1000, (0.75, 0.6, 1))])
+def test_the_seed_set_is_asked_and_nothing_twice(graph, seed_set, figures):
+    """The four seeds are all correct, so each of the 20 inferred labels gains 4/54 of the gap from 0.75 to 1."""
     *draws, closing = finish(KGEval(graph, plan(graph, seed_set)))
     assert min(seed_set, 32) <= len({draw.ig.triples[0].triple for draw in draws}) == len(draws)
     assert (closing.last, closing.ig.triples) == (True, ())
-    assert closing.inferred == pytest.approx((0.75, 0.6, 1))
+    assert closing.inferred == pytest.approx(figures, abs=1e-4)
 
 
 def test_unsure_answers_label_nothing(graph):

@@ -15,8 +15,8 @@ MISSED_PAIRS = 0.05
 
 
 @dataclass(slots=True)
-class Case:
-    """One inference graph, and how far it has got."""
+class DrawState:
+    """A draw's inference graph, its rule instances as clauses, and its outcome once every scored node is settled."""
 
     ig: InferenceGraph
     clauses: list[Clause]
@@ -33,7 +33,7 @@ class Inference(Knowledge):
     def __init__(self, plan: Plan) -> None:
         super().__init__()
         self.plan = plan
-        self.cases: dict[DrawKey, Case] = {}
+        self.draws: dict[DrawKey, DrawState] = {}
         self._scoring_triple: dict[int, list[DrawKey]] = {}
         self._scoring_mention: dict[int, list[DrawKey]] = {}
         self._in_context: dict[QuestionKey, list[DrawKey]] = {}
@@ -54,9 +54,9 @@ class Inference(Knowledge):
 
     def add(self, key: DrawKey, ig: InferenceGraph) -> Changes:
         """Take in an inference graph. Adding one again does nothing."""
-        if key in self.cases:
+        if key in self.draws:
             return {}
-        self.cases[key] = Case(ig, self._learn(ig) if ig.instances or ig.mentions else [])
+        self.draws[key] = DrawState(ig, self._learn(ig) if ig.instances or ig.mentions else [])
         for triple in ig.triples:
             if triple.scored:
                 self._scoring_triple.setdefault(triple.triple, []).append(key)
@@ -105,7 +105,7 @@ class Inference(Knowledge):
 
     def outcome(self, key: DrawKey) -> Outcome | None:
         """The labels of the scored nodes, or None while any is open."""
-        return self.cases[key].outcome
+        return self.draws[key].outcome
 
     def _outcome(self, ig: InferenceGraph) -> Outcome | None:
         triples, groups = {}, {}
@@ -138,20 +138,20 @@ class Inference(Knowledge):
         self._moved.clear()
         changes: Changes = {}
         for key in dict.fromkeys(touched):
-            case = self.cases[key]
-            if (outcome := self._outcome(case.ig)) != case.outcome:
-                case.outcome = changes[key] = outcome
+            draw = self.draws[key]
+            if (outcome := self._outcome(draw.ig)) != draw.outcome:
+                draw.outcome = changes[key] = outcome
         return changes
 
     def questions(self, key: DrawKey) -> list[Question]:
-        """The open questions on scored nodes; empty just when the case is complete."""
-        ig = self.cases[key].ig
+        """The open questions on scored nodes; empty just when the draw is complete."""
+        ig = self.draws[key].ig
         nodes: tuple[TripleNode | MentionNode, ...] = ig.triples + ig.mentions
         on_nodes = [question for node in nodes if node.scored and (question := self.question(key, node))]
         return [*on_nodes, *(question for question in ig.questions if question.key not in self._standalone)]
 
     def question(self, key: DrawKey, node: TripleNode | MentionNode) -> Question | None:
-        """What to ask about one node of a case, scored or not; None if there is nothing to ask."""
+        """What to ask about one node of a draw, scored or not; None if there is nothing to ask."""
         if isinstance(node, TripleNode):
             return None if node.triple in self.labels else node
         linking = self.entities[node.entity]
@@ -166,4 +166,4 @@ class Inference(Knowledge):
     def first_mention(self, key: DrawKey, entity: int) -> MentionNode:
         """What context is compared with while nothing of its entity is placed. It is placed by the first answer."""
         unsure = self.entities[entity].unsure
-        return next(n for n in self.cases[key].ig.mentions if n.entity == entity and n.mention not in unsure)
+        return next(n for n in self.draws[key].ig.mentions if n.entity == entity and n.mention not in unsure)

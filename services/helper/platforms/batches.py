@@ -46,7 +46,7 @@ def lease_planned(actions: Actions[Any], applicant: Applicant, independent: bool
         key for key in state.open if key.measure in state.guidance.horizons and key.number < ends.get(key.measure, 0)
     ]
     for key in sorted(keys, key=lambda key: (key.number / ends[key.measure], key.measure)):
-        questions, ig = state.inference.questions(key), state.inference.cases[key].ig
+        questions, ig = state.inference.questions(key), state.inference.draws[key].ig
         free = [question for question in questions if not state.leases.on(question)]
         if independent:
             free = [question for question in free if question.key not in state.voting.unconfirmed]

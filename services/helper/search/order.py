@@ -70,7 +70,7 @@ def choose_at_random(
 
 def choose_by_source(inference: Inference, key: DrawKey, last_source: int) -> Question | None:
     """Where no rule can fire, all that order can save is reading a source twice."""
-    ig, labels = inference.cases[key].ig, inference.labels
+    ig, labels = inference.draws[key].ig, inference.labels
     first: TripleNode | MentionNode | None = None
     for triple in ig.triples:
         if triple.scored and triple.triple not in labels:

@@ -33,7 +33,7 @@ MOST_GROUPS = 4
 
 def live_clauses(inference: Inference, key: DrawKey) -> list[Remainder]:
     """The clauses that may still prove something. Without any, no answer can save another, and there is no search."""
-    clauses = inference.cases[key].clauses
+    clauses = inference.draws[key].clauses
     if not clauses or inference.outcome(key):
         return []
     return [rest for rest in map(inference.remainder, clauses) if rest]
@@ -192,7 +192,7 @@ class Position:
 def _rank(inference: Inference, key: DrawKey, clauses: list[Remainder]) -> list[tuple[Node, float]]:
     """The open nodes in greedy order, unscored ones last, each with its net gain: the tasks that its answer is expected
     to settle, less the chance that others settle it."""
-    ig = inference.cases[key].ig
+    ig = inference.draws[key].ig
     triples = {node.triple: node for node in ig.triples if node.triple not in inference.labels}
     gains: defaultdict[int, float] = defaultdict(float)
     linked: set[int] = set()

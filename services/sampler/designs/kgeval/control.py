@@ -6,10 +6,14 @@ from numpy.typing import NDArray
 from .soft_logic import SoftLogic
 
 WORK_PER_CHOICE = 20_000_000
-"""Literals visited, after which the best candidate so far is taken. Counting work keeps a choice repeatable."""
+"""Literals visited, after which the best candidate so far is taken. Counting work keeps a choice repeatable.
+
+It comes to about a fifth of a second.
+"""
 WORK_PER_TRIAL = WORK_PER_CHOICE // 8
+"""So that at least four candidates are tried, each with both answers."""
 OVERHEAD = 2_000
-"""The work that it is worth merely to try a candidate."""
+"""The cost of the Python calls that try one candidate, counted in literals."""
 
 
 class LazyGreedy:
@@ -33,16 +37,16 @@ class LazyGreedy:
         self._gains[logic.neighbours(logic.soft != self._seen)] = np.inf
         self._seen[:] = logic.soft
         odds = np.array([1 - chance, chance])
-        hopes = self._gains[candidates] @ odds / costs
-        order = np.lexsort((-self._degree[candidates], -hopes))
-        best, best_worth, work = order[0], 0.0, 0
+        bounds = self._gains[candidates] @ odds / costs
+        order = np.lexsort((-self._degree[candidates], -bounds))
+        best, best_rate, work = order[0], 0.0, 0
         for place in order:
-            if hopes[place] <= best_worth or work > WORK_PER_CHOICE:
+            if bounds[place] <= best_rate or work > WORK_PER_CHOICE:
                 break
             triple = int(candidates[place])
             trials = [logic.suppose(triple, correct, WORK_PER_TRIAL) for correct in (False, True)]
             self._gains[triple] = [trial.gain for trial in trials]
             work += OVERHEAD + sum(trial.work for trial in trials)
-            if (worth := self._gains[triple] @ odds / costs[place]) > best_worth:
-                best, best_worth = place, worth
+            if (rate := self._gains[triple] @ odds / costs[place]) > best_rate:
+                best, best_rate = place, rate
         return int(candidates[best])

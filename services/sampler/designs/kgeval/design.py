@@ -16,6 +16,12 @@ from .soft_logic import UNKNOWN, SoftLogic
 
 MAX_TRIPLES = 100_000
 MAX_INSTANCES = 2_000_000
+"""Each choice looks at the whole graph, and an annotator waits for it. These bound that wait."""
+INFERENCE_LABELS = 50
+"""Against the seed set, the inferred share of correct triples counts for this many random labels.
+
+That is the default size of the seed set, so the two weigh the same: one is biased and the other is noisy.
+"""
 
 
 class KGEval:
@@ -29,7 +35,9 @@ class KGEval:
                 f" {MAX_INSTANCES:,} rule instances. This graph has {size:,} and {instances:,}: use the auto design."
             )
         self._graph, self._plan = graph, plan
-        self._coupling = coupling or couple(graph.grounding)
+        self._coupling = coupling or couple(
+            graph.grounding, _within_one_source(graph) if plan.question == "supported" else None
+        )
         self._seeds = (
             DrawRandomness(plan.seed, "triples").generator(0).permutation(size)[: plan.spec.design_options.seed_set]
         )
@@ -110,13 +118,42 @@ class KGEval:
         correct, wrong = verdicts.count(Verdict.CORRECT), verdicts.count(Verdict.INCORRECT)
         return (correct + 1) / (correct + wrong + 2)
 
+    def masses(self) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
+        """Which triples have a label, and how much each counts as correct."""
+        labelled, mass = self.logic.labelled.copy(), (self.logic.soft > UNKNOWN).astype(np.float64)
+        inferred = labelled.copy()
+        for triple, answer in self._answers(0, len(self._asked)).items():
+            labelled[triple], inferred[triple], mass[triple] = True, False, answer
+        if inferred.any():
+            mass[inferred] = self.normalise(mass[inferred], float(mass[labelled].mean()))
+        return labelled, mass
+
+    def normalise(self, inferred: NDArray[np.float64], overall: float) -> NDArray[np.float64]:
+        """Class mass normalisation (Zhu et al., 2003): inference favours the commoner label, and the seed set does not.
+
+        The inferred labels' mean moves part of the way by which the seed set's differs from the `overall` one.
+        """
+        seeds = self._answers(0, min(len(self._seeds), len(self._asked))).values()
+        share = float(inferred.mean())
+        target = min(1.0, max(0.0, share + (sum(seeds) - len(seeds) * overall) / (len(seeds) + INFERENCE_LABELS)))
+        if target > share:
+            return 1 - (1 - inferred) * (1 - target) / (1 - share)
+        return inferred * target / share if share else inferred
+
     def _inferred(self) -> Inferred | None:
-        labelled, correct = self.logic.labelled.copy(), self.logic.soft > UNKNOWN
-        for triple, answer in self._answers(self._taken, len(self._asked)).items():
-            labelled[triple], correct[triple] = True, answer
+        labelled, correct = self.masses()
         if not labelled.any():
             return None
         predicate, correct = self._graph.predicate[labelled], correct[labelled]
         sizes = np.bincount(predicate)
         macro = np.mean(np.bincount(predicate, correct)[sizes > 0] / sizes[sizes > 0])
         return Inferred(float(correct.mean()), float(macro), float(labelled.mean()))
+
+
+def _within_one_source(graph: Graph) -> NDArray[np.bool_]:
+    """`Graph.within_one_source` for every instance at once."""
+    grounding, numbers = graph.grounding, {frozenset[int](): 0}
+    cited = [numbers.setdefault(frozenset(graph.sources(row)), len(numbers)) for row in range(graph.population.triples)]
+    of_literals, starts = np.array(cited)[grounding.literal_triple], grounding.literal_starts[:-1]
+    least = np.minimum.reduceat(of_literals, starts)
+    return np.asarray((least > 0) & (least == np.maximum.reduceat(of_literals, starts)))

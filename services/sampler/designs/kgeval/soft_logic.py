@@ -19,9 +19,9 @@ from .coupling import Coupling
 
 UNKNOWN = 0.5
 TOLERANCE = 1e-4
-"""A soft label that would move by less stays where it is."""
+"""A soft label that would move by less stays where it is. Less is more exact and slower."""
 MOST_WORK = 200_000_000
-"""Literals visited for one inference, after which it stops where it has got to."""
+"""Literals visited for one inference, after which it stops where it has got to: a few seconds."""
 
 
 class Trial(NamedTuple):

@@ -124,12 +124,16 @@ class Depth:
 
     PRIOR_VISITS = 8
     PRIOR_ACCURACY = 0.95
+    """The visits that the prior accuracy counts for, and that accuracy. It is high so that visits start shallow."""
     PRIOR_DEEP_VISITS = 40
-    """Many, because once visits are shallow nothing more is learnt about deep ones."""
+    """The weight of the expected saving against the observed one.
+
+    It is large because a chance run of low savings would end deep visits, and with them all evidence to the contrary.
+    """
 
     def __init__(self, margin: float) -> None:
         self._padding = 0.3 * margin
-        """What the interval's allowance for luck adds to the variance of a visit, whatever its depth."""
+        """What the interval's padding adds to the variance of a visit, whatever its depth."""
         self._seen: dict[int, tuple[float, ...]] = {}
         self._sums = np.zeros(4)
 

@@ -14,7 +14,7 @@ from ...graph import Graph, Rows
 from ..tags import mention_tags, runs
 
 SLAB = 2**20
-"""Mentions."""
+"""The mentions described at a time, which keeps the working arrays to tens of megabytes."""
 
 
 class LinkingFrame:

@@ -20,7 +20,7 @@ from ..auto.blocks import Blocks
 from .clusters import Weighted
 
 REVIEW_EVERY = 10
-"""Completed draws between two attempts to adjust the strata."""
+"""Completed draws between two attempts to adjust the strata. With fewer, merges would follow noise."""
 
 
 class Stratum(NamedTuple):
