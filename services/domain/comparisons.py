@@ -95,6 +95,8 @@ class Origin:
 
     new: str | None
     old: str | None
+    reworded: bool = False
+    """Only the old graph has it, but the new one has the same subject, predicate and object."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,6 +64,7 @@ class Origins(NamedTuple):
 
     new_row: Rows
     old_row: Rows
+    reworded: NDArray[np.bool_]
     new_id: Strings
     old_id: Strings
 
@@ -71,7 +72,7 @@ class Origins(NamedTuple):
         return np.select([self.old_row == NONE, self.new_row == NONE], [ONLY_NEW, ONLY_OLD], SHARED).astype(np.int32)
 
     def of(self, triple: int) -> Origin:
-        return Origin(self.new_id[triple] or None, self.old_id[triple] or None)
+        return Origin(self.new_id[triple] or None, self.old_id[triple] or None, bool(self.reworded[triple]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,8 +134,8 @@ class Graph:
             parts[name] = Groups(*(open_array(folder / name, part) for part in Groups._fields))
         if pair := manifest["population"].get("pair"):
             manifest["population"]["pair"] = Pairing(**pair)
-            ids = {name: Strings.open(folder / "words", name) for name in ("new_id", "old_id")}
-            parts["origins"] = Origins(*(open_array(folder / "pair", name) for name in ("new_row", "old_row")), **ids)
+            ids: dict[str, Any] = {name: Strings.open(folder / "words", name) for name in ("new_id", "old_id")}
+            parts["origins"] = Origins(**open_arrays(folder / "pair") | ids)
         graph = cls(
             population=Population(**manifest["population"]),
             fingerprint=manifest["fingerprint"],

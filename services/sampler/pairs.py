@@ -78,6 +78,8 @@ def pair_graphs(
     union = _Union(*(_tags(side, by_source) for side in sides))
     score_names = sorted(dict.fromkeys(new.score_names + old.score_names), key=lambda name: name != "confidence")
     arrays = _columns(union, sides, score_names)
+    restated = np.isin(_edges(sides[1]), _edges(sides[0]))
+    save_array(folder / "pair", "reworded", (union.new_row == NONE) & restated[union.old_row])
     _write(folder, union, graphs, arrays, entity_count, source_count)
 
     size, has_sources = len(union.new_row), bool((arrays["source"] != NONE).any())
@@ -144,14 +146,19 @@ def _number_sources(folder: Path, graphs: Sequence[Graph]) -> tuple[list[Rows], 
     return rows, len(numbers)
 
 
+def _edges(side: _Side) -> Hashes:
+    """Equal for triples with the same subject, predicate and object."""
+    either = _flag(side.graph, "undirected")
+    first = np.where(either, np.minimum(side.subject, side.object), side.subject)
+    tags: Hashes = first.astype(np.uint64)
+    for column in (side.predicate, side.subject + side.object - first, either, _flag(side.graph, "negated")):
+        mix(tags, column.astype(np.uint64))
+    return tags
+
+
 def _tags(side: _Side, by_source: bool) -> Hashes:
     """Equal for equal claims. The copies of a claim in one graph are numbered, and match those of the other in turn."""
-    graph, size = side.graph, side.graph.population.triples
-    either = _flag(graph, "undirected")
-    first = np.where(either, np.minimum(side.subject, side.object), side.subject)
-    tags = first.astype(np.uint64)
-    for column in (side.predicate, side.subject + side.object - first, either, _flag(graph, "negated")):
-        mix(tags, column.astype(np.uint64))
+    graph, size, tags = side.graph, side.graph.population.triples, _edges(side)
     for name in _TEXTS:
         mix(tags, string_hashes(getattr(graph.words, name), size))
     if by_source:

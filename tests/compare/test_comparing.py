@@ -85,7 +85,13 @@ def test_no_card_tells_which_graph_it_is_from(reworded):
 
 def test_a_claim_is_shared_across_sources_only_if_its_truth_is_asked(tmp_path_factory):
     new, old = ([row | {"text": text} for row in triple_rows([1, 0])] for text in ("One passage.", "Another."))
-    assert pair_of(tmp_path_factory, new, old).graph.population.pair.shared == 0
+    apart = pair_of(tmp_path_factory, new[:1], old).graph
+    assert apart.population.pair.shared == 0
+    assert {origin.old: origin.reworded for origin in map(apart.origins.of, range(3))} == {
+        None: False,
+        "0": True,
+        "1": False,
+    }
     graph = pair_of(tmp_path_factory, new, old, "true").graph
     assert graph.population.pair.shared == 2
     with pytest.raises(UserError, match="without regard to sources"):

@@ -51,16 +51,14 @@ class ChangedTriple(View):
 
 
 class ComparisonFindings(View):
-    """The lists and counts are of the claims that were checked."""
+    """The lists are of the claims that were checked."""
 
     pair: Pairing
     figures: Comparison | None
     new_errors: list[ChangedTriple]
     """Wrong, and only in the new graph."""
     lost_facts: list[ChangedTriple]
-    """Right, and only in the old one."""
-    dropped_errors: int
-    gained_facts: int
+    """Right, and with a subject, predicate and object that only the old one has."""
 
     def got_worse(self) -> list[tuple[str, list[ChangedTriple]]]:
         """The two lists, each with a title."""

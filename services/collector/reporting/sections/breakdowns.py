@@ -7,6 +7,8 @@ from ..findings import Findings
 
 def breakdowns(findings: Findings) -> list[Breakdown]:
     state, found = findings.state, findings.view.triples
+    if state.plan.population.pair:
+        return []
     faults = {triple: findings.remarks(triple).faults for triple in findings.weighted if triple in findings.labels}
     stopped = bool(found and found.stopped_by)
     return break_down(state.created.groupings, findings.weighted, findings.memberships, state.plan, stopped, faults)

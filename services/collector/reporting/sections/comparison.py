@@ -9,26 +9,18 @@ def comparison(findings: Findings) -> ComparisonFindings | None:
     state, found = findings.state, findings.view.triples
     if not (pair := state.plan.population.pair):
         return None
-    changed: dict[tuple[bool, Verdict], list[ChangedTriple]] = {
-        (is_new, verdict): [] for is_new in (True, False) for verdict in Verdict
-    }
+    new_errors, lost_facts = [], []
     for triple in sorted(findings.labels, key=lambda row: (state.triples[row].predicate, state.triples[row].subject)):
-        origin = state.facts[triple].origin
-        if origin and not (origin.new and origin.old):
-            remarks = findings.remarks(triple)
-            changed[bool(origin.new), findings.labels[triple].verdict].append(
-                ChangedTriple(
-                    id=origin.new or origin.old or "",
-                    triple=state.triples[triple],
-                    faults=remarks.faults,
-                    notes=remarks.notes,
-                )
-            )
-    return ComparisonFindings(
-        pair=pair,
-        figures=found.comparison if found else None,
-        new_errors=changed[True, Verdict.INCORRECT],
-        lost_facts=changed[False, Verdict.CORRECT],
-        dropped_errors=len(changed[False, Verdict.INCORRECT]),
-        gained_facts=len(changed[True, Verdict.CORRECT]),
-    )
+        origin, verdict = state.facts[triple].origin, findings.labels[triple].verdict
+        assert origin
+        if origin.new and not origin.old and verdict == Verdict.INCORRECT:
+            new_errors.append(_changed(findings, triple, origin.new))
+        if origin.old and not (origin.new or origin.reworded) and verdict == Verdict.CORRECT:
+            lost_facts.append(_changed(findings, triple, origin.old))
+    figures = found.comparison if found else None
+    return ComparisonFindings(pair=pair, figures=figures, new_errors=new_errors, lost_facts=lost_facts)
+
+
+def _changed(findings: Findings, triple: int, own_id: str) -> ChangedTriple:
+    remarks = findings.remarks(triple)
+    return ChangedTriple(id=own_id, triple=findings.state.triples[triple], faults=remarks.faults, notes=remarks.notes)

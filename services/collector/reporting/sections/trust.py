@@ -29,7 +29,9 @@ class Said(NamedTuple):
 
 def trust(findings: Findings) -> Trust | None:
     state, status = findings.state, findings.state.judge
-    if state.plan.spec.unattended or not findings.labels or not (status or state.created.scores):
+    if state.plan.spec.unattended or state.plan.population.pair:
+        return None
+    if not findings.labels or not (status or state.created.scores):
         return None
     return Trust(
         judge=status and _predictor(findings, status.model, _verdicts(findings), ACCEPTS, status.accepts),
