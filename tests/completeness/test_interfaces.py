@@ -48,9 +48,7 @@ async def test_an_audit_reports_missed_facts_and_f1_and_verifies(api, graph_id):
     assert report["completeness"]["f1"]["estimate"] == pytest.approx(0.75)
     missed = {source["source"]: source["missed"] for source in report["completeness"]["by_source"]}
     assert (sorted(missed), missed["b"]) == (["a", "b"], [{"text": SOURCES["b"], "facts": ["London is on the Thames"]}])
-    assert (
-        "Ada &lt;b&gt;married" in (await api.get(f"/v1/estimates/{audit}/report", headers={"Accept": "text/html"})).text
-    )
+    assert "Ada &lt;b&gt;married" in (await api.get(f"/v1/estimates/{audit}/report?format=html")).text
 
     task = next(task for task in tasks if task["kind"] == "facts" and person(task) is ANSWERS["b"])
     for bad in ({"ticked": ["t2"]}, {"verdict": "correct"}, {"ticked": [], "missing": ["x" * 1001]}):
