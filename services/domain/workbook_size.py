@@ -5,6 +5,7 @@ Its reader holds every cell of the rectangle that a sheet's cells span, and a co
 
 import io
 import re
+import struct
 import zipfile
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -23,16 +24,21 @@ CHUNK = 1 << 20
 _CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
 _SHARED_USE = re.compile(rb'\bt="s"[^>]*>\s*<(?:\w+:)?v>(\d+)')
 _SHARED_END = re.compile(rb"(?<=</si>)|(?<=:si>)|(?<=<si/>)")
+_XLSB_ROW, _XLSB_CELLS, _XLSB_SHARED_USE, _XLSB_SHARED_TEXT = 0, range(2, 12), 7, 19
+"""Types of record, from [MS-XLSB] 2.3.2: BrtRowHdr, BrtCellRk to BrtFmlaError, BrtCellIsst and BrtSSTItem."""
 
 
 def check_size(file: str, stream: BinaryIO) -> None:
     """`file` is what to call it in a refusal."""
     if not zipfile.is_zipfile(stream):
-        return _check_bytes(file, stream.seek(0, io.SEEK_END))
+        _check_bytes(file, stream.seek(0, io.SEEK_END))
+        stream.seek(0)
+        return _check_old_excel(file, stream.read())
     with zipfile.ZipFile(stream) as archive:
         _check_bytes(file, sum(member.file_size for member in archive.infolist()))
         if "content.xml" in archive.namelist():
             return _OpenDocument(file).check(archive)
+        _check_binary_excel(file, archive)
         return _check_excel(file, archive)
 
 
@@ -76,6 +82,62 @@ def _check_excel(file: str, archive: zipfile.ZipFile) -> None:
         last = max(letters, key=lambda column: (len(column), column))
         columns = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(last)))
         _check_cells(file, rows, columns, filled, text)
+
+
+def _check_old_excel(file: str, content: bytes) -> None:
+    """`.xls`. Unlike the workbook's reader, xlrd holds only the filled rows, and each text once."""
+    import xlrd
+
+    text = 0
+    try:
+        with xlrd.open_workbook(file_contents=content, logfile=io.StringIO(), on_demand=True, ragged_rows=True) as book:
+            for number in range(book.nsheets):
+                sheet, filled = book.sheet_by_index(number), 0
+                for row in range(sheet.nrows):
+                    cells = [cell for cell in sheet.row_values(row) if cell != ""]
+                    filled += len(cells)
+                    text += sum(len(cell) for cell in cells if isinstance(cell, str))
+                _check_cells(file, sheet.nrows, sheet.ncols, filled, text)
+                book.unload_sheet(number)
+    except (xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error, AssertionError, LookupError, ValueError):
+        return  # the workbook's reader says what is wrong with it
+
+
+def _check_binary_excel(file: str, archive: zipfile.ZipFile) -> None:
+    """`.xlsb`. A row's record starts with its number, and a cell's with its column, its style and its value."""
+    names = [name for name in archive.namelist() if name.lower().endswith(".bin")]
+    texts = (record for name in names if "sharedstrings" in name.lower() for record in _records(archive, name))
+    shared = [len(body) // 2 for kind, body in texts if kind == _XLSB_SHARED_TEXT]
+    text = 0
+    for name in (name for name in names if "worksheets/sheet" in name.lower()):
+        row = rows = columns = filled = 0
+        for kind, body in _records(archive, name):
+            if kind == _XLSB_ROW:
+                row = int.from_bytes(body[:4], "little") + 1
+            elif kind in _XLSB_CELLS:
+                rows, columns, filled = max(rows, row), max(columns, int.from_bytes(body[:4], "little") + 1), filled + 1
+                if kind == _XLSB_SHARED_USE and (use := int.from_bytes(body[8:12], "little")) < len(shared):
+                    text += shared[use]
+        _check_cells(file, rows, columns, filled, text)
+
+
+def _records(archive: zipfile.ZipFile, name: str) -> Iterator[tuple[int, bytes]]:
+    """Each record's type and body. The type and the body's size are written seven bits to a byte, lowest first."""
+    content, at = archive.read(name), 0
+
+    def number() -> int:
+        nonlocal at
+        value = 0
+        for place, byte in enumerate(content[at : at + 4]):
+            at, value = at + 1, value | (byte & 0x7F) << 7 * place
+            if byte < 0x80:
+                break
+        return value
+
+    while at < len(content):
+        kind, size = number(), number()
+        yield kind, content[at : at + size]
+        at += size
 
 
 def _pieces(archive: zipfile.ZipFile, name: str, end: bytes) -> Iterator[bytes]:

@@ -16,7 +16,7 @@ class DamagedGraph(Conflict):
     def __init__(self, cause: str) -> None:
         super().__init__(
             f"The graph's files are incomplete: {cause}. Its answers are safe. "
-            "Put its folder back from a backup, or import the graph again for a new audit."
+            "Put its folder back from a backup, or run `kgaudit audit` on the same files and data folder."
         )
         self.cause = cause
 

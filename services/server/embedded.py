@@ -25,7 +25,7 @@ from ..sampler.judging.judges import JudgeFunction
 from ..sampler.original_files import Original
 from ..sampler.schemas import AuditView, GraphSummary, GraphView, NewAudit
 from ..sampler.service import Sampler
-from .local_graphs import ImportMemory, identical, signature
+from .local_graphs import ImportMemory, identical, mend, signature
 from .running import Running, run_loop, running
 from .sign_in import SignInLinks
 
@@ -63,6 +63,8 @@ class Embedded:
         adding = self._sampler.graphs.add(new_id(), paths[0].resolve().name, paths, options, in_thread=small)
         graph = self.client.imported(asyncio.run_coroutine_threadsafe(adding, self._loop).result().id, progress)
         for earlier in self._versions(paths[0]):
+            if not self._is_whole(earlier.id):
+                self._mend(earlier.id, self.opened(graph.id), same_files=earlier.id == known)
             comparable = earlier.id != graph.id and self._is_whole(earlier.id)
             if comparable and identical(self.opened(earlier.id), self.opened(graph.id)):
                 self.client.delete_graph(graph.id)
@@ -129,6 +131,14 @@ class Embedded:
         path = path.resolve()
         ready = [graph for graph in self.client.graphs() if graph.status == "ready"]
         return [graph for graph in ready if graph.name == path.name or self._imports.origin(graph.id) == path]
+
+    def _mend(self, graph_id: str, imported: Graph, same_files: bool) -> None:
+        """So that its audits go on. What a re-audit stored beside the graph is in no import."""
+        folder = self.data / "graphs" / graph_id
+        audits = [audit for audit in self.client.audits() if audit.graph_id == graph_id]
+        beyond_mending = any(audit.baseline for audit in audits) and not (folder / "derived").exists()
+        if not beyond_mending and all(audit.fingerprint == imported.fingerprint for audit in audits):
+            mend(folder, imported.folder, same_files)
 
     def _is_whole(self, graph_id: str) -> bool:
         return not damage(self.data / "graphs" / graph_id)

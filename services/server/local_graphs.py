@@ -3,11 +3,12 @@
 import filecmp
 import hashlib
 import os
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..domain.folders import graph_files
-from ..sampler.columns import INVENTORY, MANIFEST
+from ..sampler.columns import INVENTORY, MANIFEST, flush
 from ..sampler.graph import Graph
 from ..sampler.importing.options import ImportOptions
 from ..sampler.importing.report import SKIPPED_FILE
@@ -52,8 +53,35 @@ def identical(earlier: Graph, later: Graph) -> bool:
     return len(same) == len(names) and _described(earlier) == _described(later)
 
 
+def mend(damaged: Path, whole: Path, same_files: bool) -> None:
+    """Put back what a graph's folder has lost, from a new import that is known to hold the same rows in the same order.
+
+    That is so if all that is left agrees with the new import, and either most is left or both read the `same_files`.
+    """
+    names = [name for name in _stored(whole) if name.parts[0] != "derived"]
+    lost = [n for n in names if not (damaged / n).is_file() or not filecmp.cmp(damaged / n, whole / n, shallow=False)]
+    if not same_files and 2 * len(lost) > len(names):
+        return
+    if all(_is_missing_or_cut(damaged / name, whole / name) for name in lost):
+        for name in sorted(lost, key=lambda name: name.name == MANIFEST):
+            (damaged / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(whole / name, damaged / name)
+            flush((damaged / name).parent)
+
+
+def _is_missing_or_cut(file: Path, whole: Path) -> bool:
+    if not file.exists():
+        return True
+    with file.open("rb") as left, whole.open("rb") as right:
+        return all(chunk == right.read(len(chunk)) for chunk in iter(lambda: left.read(1 << 20), b""))
+
+
+def _stored(folder: Path) -> list[Path]:
+    return [file.relative_to(folder) for file in folder.rglob("*") if file.is_file()]
+
+
 def _columns(graph: Graph) -> set[Path]:
-    stored = (file.relative_to(graph.folder) for file in graph.folder.rglob("*") if file.is_file())
+    stored = _stored(graph.folder)
     return {name for name in stored if name.parts[0] not in ("derived", SKIPPED_FILE, MANIFEST, INVENTORY)}
 
 

@@ -2,12 +2,15 @@
 
 import io
 import json
+import struct
 import subprocess
 import sys
 import zipfile
 
 import pytest
 
+from kgaudit.domain.errors import TooLarge
+from kgaudit.domain.workbook_size import check_size
 from tests.importing.saving import xlsx, zipped
 
 SPO = ("subject", "predicate", "object")
@@ -47,6 +50,39 @@ def workbook(rows):
     members["xl/sharedStrings.xml"] = f"<sst><si><t>{PASSAGE}</t></si></sst>"
     members["xl/worksheets/sheet1.xml"] = f"<worksheet><sheetData>{''.join(rows)}</sheetData></worksheet>"
     return zipped(members)
+
+
+def xls(cells):
+    """The records of an `.xls` whose cells all use one shared text."""
+
+    def record(kind, body=b""):
+        return struct.pack("<HH", kind, len(body)) + body
+
+    def start(kind):
+        return record(0x809, struct.pack("<HH12x", 0x600, kind))
+
+    shared = record(0xFC, struct.pack("<IIHB", 1, 1, 8_000, 0) + b"w" * 8_000)
+    sheet_at = len(start(5) + shared) + 13 + 4
+    book = start(5) + shared + record(0x85, struct.pack("<IHBB", sheet_at, 0, 1, 0) + b"S") + record(0xA)
+    uses = b"".join(record(0xFD, struct.pack("<HHHI", *cell, 0, 0)) for cell in cells)
+    return book + start(0x10) + uses + record(0xA)
+
+
+def xlsb(cells):
+    uses = b"".join(struct.pack("<BBIBBIII", 0, 4, row, 7, 12, column, 0, 0) for row, column in cells)
+    return zipped({"xl/sharedStrings.bin": b"\x13\x80\x7d" + b"w\0" * 8_000, "xl/worksheets/sheet1.bin": uses})
+
+
+@pytest.mark.parametrize("saved", [xls, xlsb])
+def test_binary_workbooks_are_measured_too(saved):
+    def table(rows):
+        return io.BytesIO(saved([(row, column) for row in range(rows) for column in range(3)]))
+
+    check_size("book", table(1_000))
+    with pytest.raises(TooLarge, match="repeats"):
+        check_size("book", table(23_000))
+    with pytest.raises(TooLarge, match="row 65,536 and column 256"):
+        check_size("book", io.BytesIO(saved([(0, 0), (65_535, 255)])))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere a process inherits its parent's peak memory.")

@@ -13,9 +13,12 @@ from python_multipart.multipart import FormParser
 
 from kgaudit.common.settings import Settings
 from kgaudit.domain.errors import UserError
+from kgaudit.domain.inference_graphs import Verdict
+from kgaudit.sampler.importing.options import ImportOptions
 from kgaudit.sampler.integrity import damage, open_whole
 from kgaudit.server.backup import back_up, restore
 from kgaudit.server.drafts import draft_folder
+from kgaudit.server.embedded import embedded
 from tests.harness import all_correct, folder_files, serving
 from tests.scaled.parts import kgaudit
 
@@ -81,6 +84,26 @@ async def test_an_audit_carries_on_when_a_lost_file_is_put_back(copy, tmp_path):
         (tmp_path / "kept").rename(folder / "arrays" / "object.npy")
         await api.call("PATCH", f"/v1/audits/{audit}", {"margin": 0.04})
         assert len(await api.work(audit, all_correct, most=15)) == 15
+
+
+def test_importing_the_same_files_mends_a_graph_but_other_rows_do_not(tmp_path):
+    file, rows = tmp_path / "graph.tsv", [f"s{n}\tp\to{n}\n" for n in range(300)]
+
+    def answer_one(rewritten=None):
+        if rewritten:
+            file.write_text("".join(["subject\tpredicate\tobject\n", *rewritten]))
+        with embedded(Settings(data=tmp_path / "data")) as server:
+            audit, _ = server.audit(server.graph([file], ImportOptions()).id, {})
+            server.client.answer(next(server.client.tasks(audit.id)), Verdict.CORRECT)
+            return audit.id, tmp_path / "data" / "graphs" / audit.graph_id
+
+    audit, folder = answer_one(rows)
+    shutil.rmtree(folder)
+    assert answer_one() == (audit, folder)
+    (folder / "arrays" / "object.npy").write_bytes(b"\x93NUMPY")
+    assert answer_one(rows) == (audit, folder)
+    shutil.rmtree(folder)
+    assert answer_one(rows[::-1])[0] != audit
 
 
 async def test_a_graph_that_could_not_be_erased_goes_at_the_next_sweep(copy, monkeypatch):

@@ -51,6 +51,7 @@ def read_workbook(work: Workspace, file: InputFile, is_header: IsHeader, sheet_n
 
 
 def sheet_named(file: InputFile, names: Sequence[str]) -> str | None:
+    """Of a workbook that has been read, and so is known to fit in memory."""
     with file.path.open("rb") as stream, suppress(CalamineError), CalamineWorkbook.from_filelike(stream) as book:
         return next((name for name in book.sheet_names if name.strip().casefold() in names), None)
     return None
