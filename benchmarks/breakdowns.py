@@ -19,6 +19,7 @@ from kgaudit.collector.reporting.findings import Findings
 from kgaudit.domain.groups import Breakdown, named_worse
 from kgaudit.domain.inference_graphs import Verdict
 from kgaudit.domain.plans import AuditSpec, JudgeSpec, make_plan
+from kgaudit.sampler.doubted_groups import doubted_groups
 from kgaudit.sampler.graph import Graph
 from kgaudit.sampler.groupings import Groupings
 from kgaudit.sampler.importing.options import ImportOptions
@@ -97,7 +98,8 @@ def audited(graph: Graph, kind: Kind, by: str | None, seed: int) -> tuple[LocalA
 
 def breakdowns_of(audit: LocalAudit, groupings: Groupings) -> list[Breakdown]:
     labels = Findings(audit.collector).weighted
-    return break_down(groupings.listed(), labels, groupings.of(labels), audit.plan, stopped=True)
+    doubted = doubted_groups(groupings, audit.sampler.judging) if audit.sampler.judging else ()
+    return break_down(groupings.listed(), labels, groupings.of(labels), audit.plan, True, doubted)
 
 
 def trials(graph: Graph, kind: Kind, by: str | None, runs: int) -> Iterator[tuple[bool, float]]:

@@ -24,7 +24,7 @@ def breakdowns_follow(export: Export) -> bool:
     plan, (estimates, estimation) = export.controls.plan, _replay(export)
     labels, stopped = weighted_labels(plan, estimation), "triples" in estimates and estimates["triples"].stopped_by
     try:
-        found = break_down(export.created.groupings, labels, export.memberships, plan, bool(stopped))
+        found = break_down(export.created.groupings, labels, export.memberships, plan, bool(stopped), export.doubted)
     except LookupError:
         return False
     claimed, recomputed = (

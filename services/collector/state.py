@@ -9,6 +9,7 @@ from ..domain.checks import CheckReport
 from ..domain.draws import Draw, DrawKey
 from ..domain.effort import Effort
 from ..domain.estimates import Estimate, Stop, overall
+from ..domain.groups import GroupKey
 from ..domain.inference_graphs import Outcome, QuestionKey
 from ..domain.judge_wording import opinion_in_words
 from ..domain.judging import JudgeStatus, Opinion
@@ -67,6 +68,7 @@ class CollectorState:
         """The judge's, on the triples that were drawn, and on all that it judged while the audit was unattended."""
         self.judge = JudgeStatus(judge.model) if (judge := self.plan.spec.judge) else None
         self.checks: CheckReport | None = None
+        self.doubted: tuple[GroupKey, ...] = ()
         self.rules: dict[int, RuleCard] = {}
         self.cards: dict[QuestionKey, StandaloneCard] = {}
         self.answers: dict[tuple[int, str], Answer] = {}
@@ -129,6 +131,7 @@ class CollectorState:
                     self.judge = self.judge and _at_work(self.judge)
                     self._replay()
             case JudgeReported():
+                self.doubted = event.doubted
                 self.opinions |= event.opinions
                 self.triples |= {triple: card for triple, card in event.claims.items() if triple not in self.triples}
                 self.judge = event.status if event.revision == self.controls.revision else _at_work(event.status)

@@ -16,6 +16,8 @@ SUSPECTS_LISTED = 20
 
 Membership = dict[str, int]
 """The code of one triple's group in each grouping."""
+GroupKey = tuple[str, int]
+"""A grouping's `by`, and a group's code."""
 
 
 class Group(NamedTuple):

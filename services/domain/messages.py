@@ -17,7 +17,7 @@ from .draws import Draw, DrawKey
 from .effort import Effort
 from .estimates import Stop
 from .given_labels import GivenLabels
-from .groups import Grouping, Membership
+from .groups import Grouping, GroupKey, Membership
 from .inference_graphs import Outcome, QuestionKey, RuleInstance
 from .judging import JudgeStatus, Opinion
 from .plans import Measure, Plan
@@ -165,6 +165,8 @@ class JudgeReported(Message):
     claims: dict[int, TripleCard] = {}
     """In an unattended audit, where nothing is drawn: what the opinions are about, without passages."""
     revision: int
+    doubted: tuple[GroupKey, ...] = ()
+    """The groups on which its verdicts are clearly lower than on the rest."""
 
 
 class GraphChecked(Message):

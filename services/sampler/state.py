@@ -36,6 +36,7 @@ from .designs.cleaning.design import Cleaning
 from .designs.design import JudgedDesign, Repriced
 from .designs.reaudit.baseline import EarlierAudit, deleted_cards, make_baseline
 from .designs.reaudit.design import PartsDesign
+from .doubted_groups import doubted_groups
 from .given.first_draw import given_draw, given_in_words
 from .graph import Graph
 from .groupings import Groupings
@@ -73,7 +74,7 @@ class SamplerState:
         self.created = created
         self.controls = created.controls
         self.graph = graph
-        self._groupings = Groupings(graph)
+        self.groupings = Groupings(graph)
         self.draws: dict[DrawKey, Draw] = {}
         self.outcomes: dict[DrawKey, Outcome | None] = {}
         self.stopped_by: Stop | None = None
@@ -215,7 +216,7 @@ class SamplerState:
             tests = tuple(filter(graph.within_one_source, tests))
         opinion = self.judging.opinions.get(triple) if self.judging else None
         confidence, origin = scores.pop("confidence", None), graph.origins.of(triple) if graph.origins else None
-        rules, groups = tuple(sorted(set(conclusions))), self._groupings.of([triple])[triple]
+        rules, groups = tuple(sorted(set(conclusions))), self.groupings.of([triple])[triple]
         return TripleFacts(confidence, rules, tests, scores, opinion, origin=origin, groups=groups)
 
 
@@ -236,4 +237,7 @@ def record_verdicts(turn: Turn[SamplerState], event: Judged) -> None:
     late = {triple: opinion for triple, opinion in event.opinions.items() if triple in state.judging.drawn}
     claims = {triple: replace(state.graph.triple_card(triple), passages=()) for triple in unattended}
     status, revision = state.judging.status(state.demand), state.controls.revision
-    turn.send(JudgeReported(status=status, opinions=unattended or late, claims=claims, revision=revision))
+    doubted = doubted_groups(state.groupings, state.judging) if state.created.groupings else ()
+    turn.send(
+        JudgeReported(status=status, opinions=unattended or late, claims=claims, revision=revision, doubted=doubted)
+    )

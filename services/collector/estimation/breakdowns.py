@@ -5,14 +5,14 @@ tests of all the breakdowns share one error rate, by weighted Bonferroni. docs/e
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...domain.groups import Breakdown, Grouping, GroupResult, Membership
+from ...domain.groups import Breakdown, Grouping, GroupKey, GroupResult, Membership
 from ...domain.inference_graphs import Verdict
 from ...domain.plans import Plan
 from .estimation import Estimation
@@ -24,8 +24,11 @@ OWN_ROW_LABELS, OWN_ROW_SHARE = 8, 0.05
 """A group has its own row if it has this many labels, or is this much of the graph. The others are pooled."""
 FULL_CLAIM = 0.1
 """A group's claim on the error rate grows with its share of the graph up to this. A larger one has labels to spare."""
-WHILE_RUNNING = 0.1
-"""The part of the error rate that is used before the audit stops, since people look again and again."""
+AT_THE_STOP, WHILE_RUNNING = 0.7, 0.1
+"""The parts of the error rate that are used. The test is approximate, and 0.7 kept it within the rate in simulations.
+Before the stop it is stricter, since people look again and again."""
+DOUBTED_CLAIM = 0.7
+"""The part of the error rate that goes to the groups that a judge doubts, if there are any."""
 PRIOR_CORRELATION, PRIOR_ERRORS = 0.5, 2.0
 """The errors of one draw are taken to correlate this much, as if so many errors had shown it."""
 
@@ -39,11 +42,15 @@ class Sample(NamedTuple):
     wrong: Mask
     judged: Mask
     weight: Floats
-    """Zero where people were unsure."""
+    """Zero where people were unsure, and for a label that is alone."""
+    alone: Mask
+    """It stands for no other triple, as one that was not drawn at random does."""
     draw: NDArray[np.intp]
 
 
 class Row(NamedTuple):
+    code: int | None
+    """None for the pooled row."""
     name: str
     groups: int
     size: int
@@ -64,52 +71,66 @@ def break_down(
     memberships: Mapping[int, Membership],
     plan: Plan,
     stopped: bool,
+    doubted: Collection[GroupKey] = (),
     faults: Mapping[int, Sequence[str]] | None = None,
 ) -> list[Breakdown]:
     """`faults` has the tags that people put on wrong triples."""
     if not labels:
         return []
     size, confidence = plan.population.triples, plan.spec.confidence
-    sample, tags = _sample(list(labels.values())), [(faults or {}).get(triple, ()) for triple in labels]
+    sample, tags = _sample(list(labels.values()), size), [(faults or {}).get(triple, ()) for triple in labels]
     tables = {
         grouping.by: list(_rows(grouping, np.array([memberships[triple][grouping.by] for triple in labels]), size))
         for grouping in groupings
     }
-    claims = sum(_claim(row, size) for rows in tables.values() for row in rows)
-    rate = (1 - confidence) * (1 if stopped else WHILE_RUNNING) / (claims or 1)
+    claims = _claims(tables, doubted, size)
+    rate = (1 - confidence) * (AT_THE_STOP if stopped else WHILE_RUNNING)
 
-    def result(row: Row) -> GroupResult:
+    def result(by: str, row: Row) -> GroupResult:
         correlation = _correlation(sample, row.labels)
         met = sorted(tag for at in np.flatnonzero(row.labels & sample.wrong) for tag in tags[at])
-        worse = row.size < size and _p_value(sample, row.labels, correlation) < rate * _claim(row, size)
+        worse = _p_value(sample, row.labels, correlation) < rate * claims.get((by, row.code), 0.0)
         found = _accuracy(sample, row, correlation, confidence)
         return replace(found, worse=worse, faults={tag: met.count(tag) for tag in met})
 
-    return [Breakdown(by, sorted(map(result, rows), key=_rank)) for by, rows in tables.items()]
+    return [Breakdown(by, sorted((result(by, row) for row in rows), key=_rank)) for by, rows in tables.items()]
 
 
-def _sample(labels: list[Weighted]) -> Sample:
-    weight = np.array([label.weight * (label.verdict != Verdict.UNSURE) for label in labels])
+def _sample(labels: list[Weighted], size: int) -> Sample:
+    weight = np.array([label.weight for label in labels])
+    judged = np.array([label.verdict != Verdict.UNSURE for label in labels])
+    alone = (weight * size <= 1 + 1e-6) & (len(labels) < size)
     return Sample(
         wrong=np.array([label.verdict == Verdict.INCORRECT for label in labels]),
-        judged=np.array([label.verdict != Verdict.UNSURE for label in labels]),
-        weight=np.maximum(weight, 0),
+        judged=judged,
+        weight=weight * (judged & ~alone),
+        alone=alone,
         draw=np.unique([label.draw for label in labels], return_inverse=True)[1],
     )
 
 
 def _rows(grouping: Grouping, codes: NDArray[np.integer], size: int) -> Iterator[Row]:
-    rows = [Row(group.name, 1, group.size, codes == group.code) for group in grouping.largest]
+    rows = [Row(group.code, group.name, 1, group.size, codes == group.code) for group in grouping.largest]
     own = [row for row in rows if row.labels.sum() >= OWN_ROW_LABELS or row.size >= OWN_ROW_SHARE * size]
     own = rows if len(rows) == grouping.count == len(own) + 1 else own
     yield from own
     if small := grouping.count - len(own):
         others = ~np.any([np.zeros(len(codes), np.bool_), *(row.labels for row in own)], axis=0)
-        yield Row(f"{small:,} small groups", small, size - sum(row.size for row in own), others)
+        yield Row(None, f"{small:,} small groups", small, size - sum(row.size for row in own), others)
 
 
-def _claim(row: Row, size: int) -> float:
-    return min(FULL_CLAIM, row.size / size) if row.size < size else 0.0
+def _claims(
+    tables: Mapping[str, list[Row]], doubted: Collection[GroupKey], size: int
+) -> dict[tuple[str, int | None], float]:
+    """Each row's part of the error rate. A judge's doubts are independent of the labels, so they may steer it."""
+    shares = {
+        (by, row.code): min(FULL_CLAIM, row.size / size) for by, rows in tables.items() if rows[1:] for row in rows
+    }
+    favoured = shares.keys() & doubted
+    each = (1 - DOUBTED_CLAIM * bool(favoured)) / (sum(shares.values()) or 1)
+    return {
+        key: each * share + (DOUBTED_CLAIM / len(favoured) if key in favoured else 0) for key, share in shares.items()
+    }
 
 
 def _rank(group: GroupResult) -> tuple[bool, int, int]:
@@ -127,8 +148,9 @@ def _correlation(sample: Sample, group: Mask) -> float:
     A group has too few draws to show its own, so the whole sample's is used.
     """
     expected = np.where(group, _error_share(sample, group), _error_share(sample, ~group))
-    residuals = (sample.wrong - expected) * sample.judged
-    sums, squares, sizes = (np.bincount(sample.draw, values) for values in (residuals, residuals**2, sample.judged))
+    counted = sample.weight > 0
+    residuals = (sample.wrong - expected) * counted
+    sums, squares, sizes = (np.bincount(sample.draw, values) for values in (residuals, residuals**2, counted))
     together, apart = (sums**2 - squares).sum(), (squares * np.maximum(0, sizes - 1)).sum()
     prior = PRIOR_ERRORS * max(1.0, float(sizes @ sizes / max(1, sizes.sum())) - 1)
     return float(np.clip((together + prior * PRIOR_CORRELATION) / (apart + prior), 0, 1))
@@ -165,9 +187,11 @@ def _accuracy(sample: Sample, row: Row, correlation: float, confidence: float) -
     if judged and labels == row.size:
         estimate = high = least
     elif size := _effective_size(sample, row.labels, correlation):
-        estimate = min(most, max(least, 1 - _error_share(sample, row.labels)))
-        _, low, high = clopper_pearson(estimate, size / max(1 - size / judgeable, 1 / judgeable), confidence)
-        low, high = max(least, low), min(most, high)
+        alone = row.labels & sample.alone & sample.judged
+        known, rest = int((alone & ~sample.wrong).sum()), judgeable - int(alone.sum())
+        size /= max(1 - size / rest, 1 / rest)  # the finite population correction
+        found = clopper_pearson(max(0.0, 1 - _error_share(sample, row.labels)), size, confidence)
+        estimate, low, high = (min(most, max(least, (known + rest * share) / judgeable)) for share in found)
     wrong = None if estimate is None else round(judgeable * (1 - estimate))
     bounds = round(judgeable * (1 - high)), round(judgeable * (1 - low))
     return GroupResult(row.name, row.groups, row.size, labels, errors, estimate, low, high, wrong, *bounds)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ...domain.draws import Draw
 from ...domain.estimates import Estimate
-from ...domain.groups import Breakdown, Membership
+from ...domain.groups import Breakdown, GroupKey, Membership
 from ...domain.judging import JudgeStatus
 from ...domain.messages import Answer, AuditCreated, Controls, QuestionsSetAside, RuleWithdrawn
 from ...domain.plans import Measure
@@ -40,6 +40,8 @@ class Export(BaseModel):
     """For each large batch, the first draw that it left out."""
     memberships: dict[int, Membership] = {}
     """Each labelled triple's groups, by the codes of `created.groupings`."""
+    doubted: tuple[GroupKey, ...] = ()
+    """The groups that the judge doubts, which are tested less strictly than the others."""
     breakdowns: list[Breakdown] = []
     judge: JudgeStatus | None = None
     verdicts: dict[int, float | None] = {}

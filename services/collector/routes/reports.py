@@ -78,6 +78,7 @@ def _export(state: CollectorState) -> Export:
         mention_ids={mention: card.id for mention, card in state.mentions.items()},
         batch_ends=state.estimation.batch_ends,
         memberships=findings.memberships,
+        doubted=state.doubted,
         breakdowns=breakdowns(findings),
         judge=state.judge,
         verdicts={triple: opinion.probability for triple, opinion in state.opinions.items()},

@@ -11,7 +11,8 @@ def breakdowns(findings: Findings) -> list[Breakdown]:
         return []
     faults = {triple: findings.remarks(triple).faults for triple in findings.weighted if triple in findings.labels}
     stopped = bool(found and found.stopped_by)
-    return break_down(state.created.groupings, findings.weighted, findings.memberships, state.plan, stopped, faults)
+    groupings, labels = state.created.groupings, findings.weighted
+    return break_down(groupings, labels, findings.memberships, state.plan, stopped, state.doubted, faults)
 
 
 def suspects(findings: Findings) -> list[Suspect]:
