@@ -17,7 +17,7 @@ import duckdb
 
 from .client import Client
 from .collector.reporting.frames import breakdowns_frame, labels_frame
-from .collector.reporting.page import for_notebook
+from .collector.reporting.page import for_notebook, section_html
 from .collector.reporting.schemas import LabelRow, Report
 from .common.settings import Settings
 from .domain.cards import EntityCard, FactsCard, MentionCard, TripleCard
@@ -97,7 +97,7 @@ class CleanResult:
     audit: Result = field(repr=False)
 
     def _repr_html_(self) -> str:
-        return f"<p><strong>{escape(self.summary)}</strong></p>"
+        return f"<p><strong>{escape(self.summary)}</strong></p>{section_html(self.audit.report, 'cleaning')}"
 
 
 def audit(

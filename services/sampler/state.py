@@ -10,6 +10,7 @@ import numpy as np
 from ..domain.baselines import Baseline
 from ..domain.cards import TripleCard
 from ..domain.draws import Draw, DrawKey
+from ..domain.errors import UserError
 from ..domain.estimates import Stop
 from ..domain.excerpts import with_quote
 from ..domain.facts import FactsQuestion
@@ -90,6 +91,8 @@ class SamplerState:
         self.proposing = Proposing()
         design = self._designs.get("triples")
         self.cleaning = design if isinstance(design, Cleaning) else None
+        if self.cleaning and created.given:
+            raise UserError("Cleaning makes its own draws, so it cannot start from labels that you already have.")
         self.judging = Judging(graph, plan, design) if plan.spec.judge and isinstance(design, JudgedDesign) else None
 
     def apply(self, event: SamplerEvent) -> None:

@@ -11,7 +11,7 @@ from ..common.db.database import Database
 from ..domain.errors import UserError
 from .drafts import clear_abandoned
 
-_FOLDERS = ("graphs", "uploads", "imported", "results")
+_FOLDERS = ("graphs", "uploads", "originals", "imported", "results")
 """All that kgaudit keeps in the data folder, besides the database."""
 
 

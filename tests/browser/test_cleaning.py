@@ -22,4 +22,3 @@ async def test_a_graph_is_cleaned_and_downloaded(api, visit):
     async with page.expect_download() as started:
         await click(page, "Download kept triples")
     assert (await (await started.value).path()).read_text().startswith("id,subject,predicate,object,source,confidence")
-    await page.screenshot(path="/tmp/wt/clean_console.png", full_page=True)

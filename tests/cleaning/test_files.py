@@ -32,6 +32,17 @@ def test_parquet_keeps_its_lists_and_numbers(tmp_path):
     assert duckdb.read_parquet(str(out)).fetchall() == [("a", "p", "good", ["x", "y"], 1.5)]
 
 
+def test_graphrag_gets_its_table_of_relationships_back(tmp_path):
+    (folder := tmp_path / "output").mkdir()
+    edge = "SELECT 'r' || n AS id, 'A' AS source, end_ AS target, 'So.' AS description, ['u'] AS text_unit_ids"
+    ends = "FROM (VALUES (1, 'good'), (2, 'bad')) t(n, end_)"
+    duckdb.sql(f"{edge} {ends}").to_parquet(str(folder / "relationships.parquet"))
+    duckdb.sql(f"SELECT n AS id, end_ AS title, 'x' AS type {ends}").to_parquet(str(folder / "entities.parquet"))
+    duckdb.sql("SELECT 'u' AS id, 'A text.' AS text").to_parquet(str(folder / "text_units.parquet"))
+    out = copied(folder, "out.parquet", "bad")
+    assert duckdb.read_parquet(str(out)).fetchall() == [("r1", "A", "good", "So.", ["u"])]
+
+
 def test_in_a_workbook_text_stays_text(tmp_path):
     source = written(tmp_path / "g.csv", "subject,predicate,object,code,size\n=1+1,p,good,007,2.5\nb,p,bad,1,1\n")
     _, row = openpyxl.load_workbook(copied(source, "out.xlsx", "bad")).active

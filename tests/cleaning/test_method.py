@@ -11,9 +11,11 @@ from kgaudit.domain.inference_graphs import Verdict
 from kgaudit.domain.plans import AuditSpec, make_plan
 from kgaudit.sampler.cleaning.selection import Selection
 from kgaudit.sampler.state import SamplerState
-from kgaudit.simulator.loop import LocalAudit
+from kgaudit.simulator.batches import round_trip
+from kgaudit.simulator.loop import LocalAudit, Person
 from tests.judge.graphs import files, imported
 
+VERDICTS = {True: Verdict.CORRECT, False: Verdict.INCORRECT, None: Verdict.UNSURE}
 SIZE = 3000
 RIGHT = np.arange(SIZE) % 10 < 7
 NOISY = RIGHT + np.random.default_rng(0).normal(0, 0.35, SIZE)
@@ -22,8 +24,7 @@ NOISY = RIGHT + np.random.default_rng(0).normal(0, 0.35, SIZE)
 def cleaned(graph, right=RIGHT, judge=None, **settings):
     settings = {"keep_accuracy": 0.9, "seed": 1, "judge": judge and {"model": "m"}} | settings
     audit = LocalAudit(graph, make_plan(AuditSpec(**settings), graph.population), judge=judge)
-    verdicts = {True: Verdict.CORRECT, False: Verdict.INCORRECT, None: Verdict.UNSURE}
-    kept = audit.run(lambda question: verdicts[right[question.triple]])["triples"].kept
+    kept = audit.run(lambda question: VERDICTS[right[question.triple]])["triples"].kept
     return audit, kept, Selection.of(audit.sampler).kept
 
 
@@ -80,7 +81,26 @@ def test_a_judge_reads_everything_and_the_order_survives_a_replay(tmp_path, monk
     for event in events:
         replayed.apply(event)
     assert (Selection.of(replayed).kept == rows).all()
-    assert replayed.cleaning.propose() == audit.sampler.cleaning.propose()
+    fresh = replayed.cleaning.propose()
+    assert fresh.units[0].triple == audit.sampler.cleaning.order().triples[fresh.place.rank]
+    assert fresh.units[0].triple not in {draw.units[0].triple for draw in audit.draws.values()}
+
+
+def test_workbooks_clean_a_graph_in_a_few_round_trips(tmp_path):
+    graph = imported(tmp_path, files(SIZE, confidence=lambda n: NOISY[n]))
+    audit, trips = LocalAudit(graph, make_plan(AuditSpec(keep_accuracy=0.9, seed=1), graph.population)), []
+    while not audit.collector.stopped_by and len(trips) < 5:
+        trips.append(round_trip(audit, lambda question: VERDICTS[RIGHT[question.triple]]))
+    rows = Selection.of(audit.sampler).kept
+    assert (trips[0], RIGHT[rows].mean() >= 0.9, rows.mean() > 0.6) == (70, True, True)
+
+
+def test_a_crowd_can_clean(tmp_path):
+    graph = imported(tmp_path, files(SIZE, confidence=lambda n: NOISY[n]))
+    audit = LocalAudit(graph, make_plan(AuditSpec(keep_accuracy=0.9, seed=1), graph.population))
+    audit.run_team([Person(name, lambda question: VERDICTS[RIGHT[question.triple]], False) for name in "abc"])
+    rows = Selection.of(audit.sampler).kept
+    assert (audit.collector.stopped_by, RIGHT[rows].mean() >= 0.9, rows.mean() > 0.6) == ("cleaned", True, True)
 
 
 def test_with_nothing_to_rank_by_only_checked_triples_are_kept_and_it_says_so_soon(tmp_path):

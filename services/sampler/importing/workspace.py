@@ -51,7 +51,8 @@ class Workspace:
             self.notes.append(text)
 
     def row(self, query: str) -> tuple[Any, ...] | None:
-        return self.db.execute(query).fetchone()
+        """The first row. It is fetched as a whole result, since an unfinished one blocks the connection."""
+        return next(iter(self.db.execute(f"FROM ({query}) LIMIT 1").fetchall()), None)
 
     def count(self, rows: str) -> int:
         return int(self.db.execute(f"SELECT count(*) FROM {rows}").fetchall()[0][0])

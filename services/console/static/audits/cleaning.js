@@ -24,8 +24,8 @@ export const cleaningFields = (input) =>
   );
 
 export async function cleaningCard(audit, admin) {
-  const [words, plot] = [h("p", { role: "status" }), h("div", { class: "plot" })];
-  const files = h("div", { hidden: true }, admin && (await downloads(audit)));
+  const [words, plot] = [h("p", { role: "status" }), h("div", { class: "plot measure" })];
+  const files = h("div", { hidden: true }, h("div", { class: "stack" }, admin && (await downloads(audit))));
   let asked;
   const show = async (question) => {
     const { cleaning } = await api("GET", `estimates/${audit.id}/report`, { query: { format: "json" } });
@@ -52,7 +52,7 @@ async function downloads(audit) {
       "div",
       { class: "row" },
       button("Download kept triples", () => download(`audits/${audit.id}/kept`, { format: format.value }, `kept.${format.value}`)),
-      format,
+      h("div", {}, format),
       button("Dropped, with reasons", () => download(`audits/${audit.id}/dropped`, {}, "dropped.csv")),
     ),
     h("p", { class: "hint" }, "Kept triples come in your own columns. Nested JSON and Neo4j exports become a plain table."),
