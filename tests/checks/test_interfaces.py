@@ -40,7 +40,7 @@ async def test_the_api_and_the_report_show_the_findings(api):
 
 
 async def test_a_large_graph_is_checked_beside_its_audit(api, monkeypatch):
-    monkeypatch.setattr(registry, "QUICK_ROWS", 0)
+    monkeypatch.setattr(registry, "QUICK_BYTES", -1)
     audit_id = await api.audit((await api.upload({"triples.tsv": TRIPLES}))["id"])
     assert await api.task(audit_id)
     report = await api.until(f"/v1/estimates/{audit_id}/report", lambda report: report["checks"])

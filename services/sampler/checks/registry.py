@@ -57,10 +57,10 @@ def doubts(graph: Graph) -> list[Result]:
     return _results(graph, _DOUBTING)
 
 
-def at_hand(graph: Graph) -> bool:
+def at_hand(graph: Graph, most_rows: int = QUICK_ROWS) -> bool:
     """Whether the results can be had without a wait."""
     rows = max(graph.population.triples, len(graph.by_subject.starts))
-    if rows <= QUICK_ROWS and len(graph.words.source_text.packed) <= QUICK_BYTES:
+    if rows <= most_rows and len(graph.words.source_text.packed) <= QUICK_BYTES:
         return True
     return all((graph.folder / "derived" / stored_name(group)).exists() for group in (_DOUBTING, _OTHERS))
 

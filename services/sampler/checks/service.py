@@ -1,6 +1,7 @@
 """Checks graphs beside the requests, and tells each audit what was found. Nothing waits for a large graph."""
 
 import asyncio
+import sys
 from contextlib import suppress
 
 from ...common.background import Wakeups
@@ -8,15 +9,16 @@ from ...common.journal import Journal, Turn
 from ...common.runtime import Runtime
 from ...domain.errors import Unavailable, UserError
 from ...domain.messages import GraphChecked
-from ..designs.auto.inputs import graph_features
 from ..graph import Graph
 from ..graph_store import GraphStore
 from ..state import SamplerState
-from .registry import at_hand, results
+from .registry import at_hand
 from .report import check_report
 
 PATIENCE = 25.0
 """Seconds for which a request waits: less than proxies usually allow."""
+AT_ONCE = 2_000
+"""A graph of up to this many rows is checked as its audit starts, since that audit may be over in a moment."""
 
 
 class Checks:
@@ -31,7 +33,7 @@ class Checks:
         graph = await asyncio.to_thread(self._graphs.open, (await self._graphs.ready(graph_id)).id)
         if not await asyncio.to_thread(at_hand, graph):
             if graph_id not in self._running:
-                self._running[graph_id] = self._background.spawn(asyncio.to_thread(_check, graph))
+                self._running[graph_id] = self._background.spawn(_check_apart(graph))
                 self._running[graph_id].add_done_callback(lambda _: self._running.pop(graph_id))
             done, _ = await asyncio.wait([self._running[graph_id]], timeout=patience)
             if not await asyncio.to_thread(at_hand, graph):
@@ -42,7 +44,7 @@ class Checks:
         state = turn.state
         if state.wants_check:
             state.wants_check = False  # a restart asks again
-            if await asyncio.to_thread(at_hand, state.graph):
+            if await asyncio.to_thread(at_hand, state.graph, AT_ONCE):
                 turn.announce(GraphChecked(report=await asyncio.to_thread(check_report, state.graph)))
             else:
                 self._late.wake((turn.audit_id, state.created.graph_id))
@@ -55,8 +57,12 @@ class Checks:
                 turn.announce(GraphChecked(report=report))
 
 
-def _check(graph: Graph) -> None:
-    with suppress(FileNotFoundError):  # it has been deleted meanwhile
-        results(graph)
-        if graph.population.triples:
-            graph_features(graph)
+async def _check_apart(graph: Graph) -> None:
+    command = (sys.executable, "-P", "-m", f"{__package__}.job", str(graph.folder))
+    process = await asyncio.create_subprocess_exec(*command, stdin=asyncio.subprocess.DEVNULL)
+    try:
+        await process.wait()
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()
