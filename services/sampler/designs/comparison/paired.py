@@ -20,7 +20,9 @@ from ..design import DrawRandomness, depletion_weight
 from .trend import ScoreTrend
 
 ALIKE = 0.3
-"""The correlation assumed of one graph's errors in one source. It errs high, since too deep a draw wastes more."""
+"""The least correlation assumed of one graph's errors in one source. It errs high: too deep a draw wastes more."""
+PRIOR_DRAWS = 5
+"""That assumption counts for as much as this many draws of several claims."""
 DEEPEST = 12
 """The most claims of one graph in a draw, so that a draw stays a few minutes' work."""
 
@@ -36,15 +38,14 @@ class OpenClaims:
         self._taken = np.zeros(graph.population.triples, np.bool_)
         self.trend = ScoreTrend(graph.scores, rows)
         self.size = self.open = len(rows)
+        self.typical_takes = [float(self.chances() @ np.minimum(self._counts, depth)) for depth in range(DEEPEST + 1)]
+        """For each depth, how many claims a draw can expect to find."""
 
     def chances(self) -> NDArray[np.float64]:
         return self._counts / self.open
 
     def chance(self, source: int) -> float:
         return float(self._counts.item(source) / self.open)
-
-    def typical_take(self, depth: int) -> float:
-        return float(self.chances() @ np.minimum(self._counts, depth))
 
     def random_source(self, random: np.random.Generator) -> int:
         while self._taken[triple := self._rows[random.integers(self.size)]]:
@@ -72,11 +73,10 @@ class PairedDraws:
         new, old = self._claims.values()
         self.overlap = float(np.minimum(new.chances(), old.chances())[1:].sum())
         """The chance that a draw takes both graphs' claims from one source."""
-        # Cochran (1977), eq. 10.26. The two graphs share the cost of reading.
-        reading = plan.costs.word * plan.population.source_words / 2
-        self._depth = min(DEEPEST, max(1, int(math.sqrt(reading / plan.costs.triple * (1 - ALIKE) / ALIKE))))
-        takes = {part: claims.typical_take(self._depth) for part, claims in self._claims.items()}
-        self._worth = {part: take / (1 + (take - 1) * ALIKE) for part, take in takes.items()}
+        reading = plan.costs.word * plan.population.source_words / 2  # the two graphs share it
+        self._claims_a_reading = reading / plan.costs.triple
+        self._tallies: dict[int, dict[int, tuple[int, int]]] = {part: {} for part in self._claims}
+        """The claims that people judged, and the right ones, by part and draw."""
 
     def propose(self, key: DrawKey, parts: Sequence[int]) -> Draw:
         """From one part, or from both."""
@@ -84,13 +84,17 @@ class PairedDraws:
         first, *other = (self._claims[part] for part in parts)
         sources = [first.random_source(random)]
         sources += [_coupled(sources[0], first, claims, random) for claims in other]
+        alike = max(ALIKE, *(_correlation(list(tallies.values())) for tallies in self._tallies.values()))
+        depth = min(DEEPEST, max(1, int(math.sqrt(self._claims_a_reading * (1 - alike) / alike))))  # Cochran, eq. 10.26
         units, portions = list[Unit](), []
         for part, source in zip(parts, sources, strict=True):
             claims = self._claims[part]
-            taken, left = claims.sample(source, self._depth, random), claims.open / claims.size
+            taken, left = claims.sample(source, depth, random), claims.open / claims.size
             predicted = zip(taken, claims.trend.predictions(taken, claims.open), strict=True)
             units += [Unit(triple, left / len(taken), prediction) for triple, prediction in predicted]
-            portions.append(Portion(part, len(taken), self._worth[part] * depletion_weight(left, 1 / claims.size)))
+            take = claims.typical_takes[depth]
+            worth = take / (1 + (take - 1) * alike)
+            portions.append(Portion(part, len(taken), worth * depletion_weight(left, 1 / claims.size)))
         ig = self._builder.build((triple, 0.5) for triple, *_ in sorted(units))  # a pair's rows are in random order
         return Draw(key, ig, False, tuple(units), part=PAIRED, portions=tuple(portions))
 
@@ -99,10 +103,22 @@ class PairedDraws:
             self._claims[portion.part].remove(unit.triple)
 
     def learn(self, portion: Draw, outcome: Outcome | None) -> None:
+        labels = []
         for unit in portion.units:
             verdict = outcome.triples[unit.triple].verdict if outcome else Verdict.UNSURE
-            correct = None if verdict == Verdict.UNSURE else verdict == Verdict.CORRECT
-            self._claims[portion.part].trend.learn(unit.triple, correct)
+            labels.append(None if verdict == Verdict.UNSURE else verdict == Verdict.CORRECT)
+            self._claims[portion.part].trend.learn(unit.triple, labels[-1])
+        self._tallies[portion.part][portion.key.number] = len(labels) - labels.count(None), labels.count(True)
+
+
+def _correlation(tallies: Sequence[tuple[int, int]]) -> float:
+    """Of the labels in one draw, from how often two of them differ (Fleiss, 1971)."""
+    judged, right = np.array([each for each in tallies if each[0] > 1], float).reshape(-1, 2).T
+    accuracy = (right / judged).sum() / max(1, len(judged))
+    if accuracy in (0, 1):
+        return ALIKE
+    differing = (right * (judged - right) / (judged * (judged - 1))).sum() / (accuracy * (1 - accuracy))
+    return float(1 - (differing + PRIOR_DRAWS * (1 - ALIKE)) / (len(judged) + PRIOR_DRAWS))
 
 
 def _coupled(source: int, first: OpenClaims, second: OpenClaims, random: np.random.Generator) -> int:
