@@ -90,6 +90,8 @@ class Draw:
     place: Place | None = None
     portions: tuple[Portion, ...] = ()
     """For a draw that takes from several parts, each of which has a term of its own."""
+    ceiling: float = 1.0
+    """For a draw of a whole block: the largest share of correct triples that certain rules leave to such a draw."""
 
     def by_part(self) -> "list[Draw]":
         """Itself, or each of its portions as a draw."""

@@ -78,7 +78,7 @@ class TripleEstimator:
             worth = draw.weight * min(1.0, high - low) ** 2
             self.stakes.append(Stake(correct, judged, known + low, known + high, if_sure, worth))
         if draw.weight:
-            self._moments.add(correct, judged, swing, draw.weight)
+            self._moments.add(correct, judged, swing, draw.weight, draw.ceiling)
         if draw.outlook:
             self._predicted += draw.weight**2 * draw.outlook.variance
             self._reliance += draw.weight * draw.outlook.reliance

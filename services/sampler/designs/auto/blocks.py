@@ -9,6 +9,7 @@ from ....domain.kernels import tiered_kernel
 from ...graph import Graph, Groups, Rows
 
 LARGEST_BLOCK = 12
+"""A draw predicts every triple of each nominated block, so larger blocks slow it, and seldom is more worth taking."""
 LARGEST_PASSAGE_BLOCK = 32
 """Once a long passage has been read its claims are cheap, so more of them are worth taking together."""
 
@@ -40,7 +41,7 @@ def partition(graph: Graph, tie: Tie, joins: Joins) -> Blocks:
     return Blocks(**graph.derived(f"blocks-1-{tie}-{joins}", lambda: _partition(graph, tie, joins)._asdict()))
 
 
-def _partition(graph: Graph, tie: Tie, joins: Joins) -> Blocks:
+def usable_instances(graph: Graph, joins: Joins) -> NDArray[np.bool_]:
     grounding = graph.grounding
     usable = grounding.certain[grounding.rule] | (joins == "all")
     if joins in ("direct", "sourced"):
@@ -48,6 +49,11 @@ def _partition(graph: Graph, tie: Tie, joins: Joins) -> Blocks:
     if joins == "sourced" and len(usable):
         sources, starts = graph.source[grounding.literal_triple], grounding.literal_starts[:-1]
         usable &= np.minimum.reduceat(sources, starts) == np.maximum.reduceat(sources, starts)
+    return np.asarray(usable)
+
+
+def _partition(graph: Graph, tie: Tie, joins: Joins) -> Blocks:
+    grounding, usable = graph.grounding, usable_instances(graph, joins)
     groups = graph.by_source if tie in ("source", "passage") else graph.by_subject
     if tie == "nothing":
         groups = Groups(groups.starts[:1], groups.members)
@@ -60,8 +66,8 @@ def _partition(graph: Graph, tie: Tie, joins: Joins) -> Blocks:
 def _join(
     triples: int, usable: NDArray[np.bool_], literal_starts: NDArray[np.int64], literal_triple: Rows
 ) -> tuple[Rows, NDArray[np.uint8]]:
-    """Merge the triples of each instance while they fit a block. Returns each triple's successor in its ring,
-    and the ring's size."""
+    """Merge the triples of each instance while they fit a block. Each merged set is a circular linked list, or
+    ring: returns each triple's successor in its ring, and the ring's size."""
     ring = np.arange(triples, dtype=np.int32)
     leader = ring.copy()
     size = np.ones(triples, np.uint8)

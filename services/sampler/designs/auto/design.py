@@ -17,9 +17,10 @@ from ..design import DrawRandomness, depletion_weight
 from .betting_range import overshoot, shrinkage
 from .blocks import Joins, Tie, partition
 from .calibration import accepted_share
+from .ceiling import block_ceiling
+from .clustering import Observation, observe, passage_correlation, summarise
 from .inputs import Inputs
 from .judged_sample import JudgedSample
-from .lessons import Lesson, lesson_of, passage_correlation, summarise
 from .picking import Nominees, Picked, Pool, Prices, nominate, pick
 from .predictor import Examples, Predictor, fit
 
@@ -57,7 +58,7 @@ class Policy(NamedTuple):
     """The same from the judge's sample, once that has verdicts."""
     reliance: float
     """On the judge, from 0 to 1."""
-    curious: bool
+    worth_probing: bool
     """A surprise should be probed."""
 
 
@@ -87,6 +88,7 @@ class Adaptive:
         levels, self._is_score = self._inputs.features()
         entities = len(graph.by_subject.starts) - 1
         blocks = partition(graph, self._tie, _joins(plan))
+        self._ceiling = block_ceiling(graph, self._tie, _joins(plan), plan.margin("triples"))
         self._judged = JudgedSample(graph, plan, blocks, self._tie != "nothing") if plan.spec.judge else None
         self._pool = Pool(
             levels,
@@ -102,7 +104,7 @@ class Adaptive:
         """A bet needs terms in a tight range that is known beforehand, so predictions do not steer the draw."""
         self._number = 0
         self._open = graph.population.triples
-        self._lessons: dict[int, Lesson] = {}
+        self._observations: dict[int, Observation] = {}
         self._voted_on: set[int] = set()
         """The completed draws that a crowd labelled."""
         self._surprises: dict[int, float] = {}
@@ -143,7 +145,7 @@ class Adaptive:
             self._policy = None
             return
         self._news += 1
-        self._lessons.pop(draw.key.number, None)
+        self._observations.pop(draw.key.number, None)
         self._voted_on.discard(draw.key.number)
         if outcome is None:
             return
@@ -151,12 +153,12 @@ class Adaptive:
             self._voted_on.add(draw.key.number)
         block = self._block(draw)
         surprise = None if draw.weight else self._surprises.get(block)
-        lesson = lesson_of(draw, outcome, self._pool.blocks.ruled.item(block), surprise)
-        self._lessons[draw.key.number] = lesson
+        observation = observe(draw, outcome, self._pool.blocks.ruled.item(block), surprise)
+        self._observations[draw.key.number] = observation
         if not draw.weight:
             self._policy = None
-        elif len(draw.units) == len(lesson.correct) == 1 and block not in self._surprises:
-            residual = lesson.correct[0] - draw.units[0].prediction
+        elif len(draw.units) == len(observation.correct) == 1 and block not in self._surprises:
+            residual = observation.correct[0] - draw.units[0].prediction
             if abs(residual) > SURPRISE:
                 self._surprises[block] = residual
                 self._unprobed.append(draw.units[0])
@@ -177,7 +179,7 @@ class Adaptive:
         verdicts = len(self._judged.finished) if self._judged else 0
         if verdicts > 2 * self._verdicts_used or self._verdicts_used < verdicts == len(self._pool.taken):
             return True
-        return self._news >= max(FEWEST_NEW, GROWTH * len(self._lessons))
+        return self._news >= max(FEWEST_NEW, GROWTH * len(self._observations))
 
     def reprice(self, costs: Costs) -> None:
         self._costs = costs
@@ -196,6 +198,8 @@ class Adaptive:
             [Unit(int(t), left * weight, centre + scale * (chance - centre)) for t, weight, chance in rows]
         )
         draw.baseline = left * centre
+        if self._ceiling < 1 and len(rows) == len(self._pool.blocks.around(draw.units[0].triple)):
+            draw.ceiling = self._ceiling
         draw.weight = worth * depletion_weight(left, 1 / size)
         draw.reach = (-left * below, left * (1 + above)) if self._betting else None
         if self._judged:
@@ -226,7 +230,7 @@ class Adaptive:
 
         They are not drawn at random, so a probe has no weight in the estimate.
         """
-        while policy.curious and self._unprobed:
+        while policy.worth_probing and self._unprobed:
             triple, _, chance = self._unprobed.pop()
             if self._pool.blocks.block.item(triple) not in self._probed and (mates := self._mates(triple, taken=False)):
                 draw = self._draw([Unit(mate, 0.0, chance) for mate in mates[:PROBED]])
@@ -250,15 +254,17 @@ class Adaptive:
     def _revise(self, seed: int) -> Policy:
         levels, self._is_score = self._inputs.features()
         self._pool = self._pool._replace(levels=levels)
-        lessons = [lesson for _, lesson in sorted(self._lessons.items()) if lesson.triples]
-        costs, summary = self._costs, summarise(lessons, self._plan.spec)
-        predictor = self._fit(lessons, summary.correlation)
+        observations = [observation for _, observation in sorted(self._observations.items()) if observation.triples]
+        costs, summary = self._costs, summarise(observations, self._plan.spec)
+        predictor = self._fit(observations, summary.correlation)
         # A crowd's votes on one subject go to different people, so taking more of its triples saves no one reading.
-        by_crowd = 2 * len(self._voted_on) > len(self._lessons)
+        by_crowd = 2 * len(self._voted_on) > len(self._observations)
         reading = self._tie == "passage" and not (self._betting or by_crowd)
-        alike = summary.cautious_correlation
+        alike = summary.padded_correlation
         if reading:
-            alike = (within := passage_correlation(lessons, self._plan.spec), within)
+            alike = (within := passage_correlation(observations, self._plan.spec), within)
+        if self._ceiling <= 0.5:  # The rarer label is then "correct", and the rules keep it from clustering.
+            alike = (alike[0], 0.0)
         prices = Prices(
             subject=0.0 if by_crowd else costs.subject,
             triple=costs.triple,
@@ -290,17 +296,17 @@ class Adaptive:
             typical=pick(seed, trial, pool, predictor, prices) if judged or self._betting else first,
             judged=None if recent is trial else pick(seed, recent, pool, predictor, prices),
             reliance=reliance,
-            curious=summary.curious and not (self._betting or by_crowd or reading),
+            worth_probing=summary.worth_probing and not (self._betting or by_crowd or reading),
         )
 
-    def _fit(self, lessons: list[Lesson], correlation: float) -> Predictor:
-        triples = np.array([triple for lesson in lessons for triple in lesson.triples], np.int64)
+    def _fit(self, observations: list[Observation], correlation: float) -> Predictor:
+        triples = np.array([triple for observation in observations for triple in observation.triples], np.int64)
         examples = Examples(
-            np.array([label for lesson in lessons for label in lesson.correct], np.float64),
+            np.array([label for observation in observations for label in observation.correct], np.float64),
             self._pool.levels[triples],
             np.array([family[triples] for family in self._pool.families]),
-            np.cumsum([0, *[len(lesson.triples) for lesson in lessons]]),
-            np.array([lesson.random for lesson in lessons], np.bool_),
+            np.cumsum([0, *[len(observation.triples) for observation in observations]]),
+            np.array([observation.random for observation in observations], np.bool_),
         )
         if judged := self._judged:
             accepted = accepted_share(judged.grades[np.fromiter(judged.finished, np.int64)])

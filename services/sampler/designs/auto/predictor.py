@@ -18,8 +18,11 @@ from .features import LEVELS
 
 Floats = NDArray[np.float64]
 
+# These are priors and limits on effort. Looser priors learn a real effect from fewer labels, and fit more noise.
 EFFECTS = 5
+"""The single effects that are summed. A few hundred labels can seldom show more."""
 ROUNDS = 3
+"""Of reweighted least squares. Each costs the same, and later ones move the fit little."""
 NO_EFFECT = 0.7
 """Prior odds that a single effect is nothing, against all its choices together."""
 SCORE_FAVOUR = 6.0
@@ -28,13 +31,14 @@ SLOPE_SHARE = 0.6
 """Of a feature's prior weight. Its steps share the rest."""
 SLOPE_VARIANCE = 0.02
 SCORE_SLOPE_VARIANCE = 0.08
-"""Of the log odds gained for each level."""
+"""Of the log odds gained for each level: a standard deviation of about 2 from end to end, and of 4 for a score."""
 STEP_VARIANCE = 3.0
+"""Of the jump in log odds at a step: about that of a slope from end to end."""
 GROUP_VARIANCE = 0.2
 GROUP_STRENGTH = 5.0
 """The prior guess at the variance of a family's effects, and the evidence that it counts for."""
 MOST_GROUP_VARIANCE = 8.0
-"""At which one label all but decides its group. The guess for subjects rises to it with the draws' correlation."""
+"""The variance at which one label all but decides its group. The guess for subjects nears it as errors cluster."""
 ANCHOR = 50.0
 """With a judge, its calibration sets the overall level. This precision keeps the features from setting it again."""
 
