@@ -38,7 +38,7 @@ _NEARLY = 1 - 1e-9
 class Options(BaseModel):
     """Users' settings: a misspelt name is refused rather than ignored."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Budget(Options):
