@@ -18,12 +18,10 @@ FIRST_ACCURACY = 0.9
 """The first batch is what random sampling needs at this accuracy. Few graphs are better, so little of it is wasted."""
 SHORT_AUDIT = 1 / 3
 """The part of that for a gate or a re-audit, which often need no more than a third of the answers."""
-HEADROOM = 1.4
+HEADROOM = 1.5
 """Standard errors of the forecast that a later batch adds, so that it is the last about nine times in ten."""
 SPARE = 0.03
 """It also adds this part of the whole, since new draws are not worth quite what the design expects. From simulation."""
-TRUST = 0.75
-"""The default design learns, so its next draws vary more as it expects than as its first ones did. From simulation."""
 FIRST_VISITS = 0.7
 """The first batch for linking, in visits to entities, as a part of that for triples: what easy graphs need."""
 SETTLED = 0.8
@@ -96,11 +94,11 @@ def _need(
     if not isinstance(series.estimator, TripleEstimator):
         return _one, _draws_needed(series, first, len(done), reach, OTHER_GROWTH)
     answered = sum(_questions(draws[number]) for number in done if not draws[number].given)
-    if answered < first / 3 or series.reading.mean is None:
-        return _questions, max(first - answered, first / 3)
     learns = plan.spec.design == "auto" and plan.spec.threshold is None and not plan.spec.anytime
+    if answered < first / 3 or series.reading.mean is None:
+        return _independent_questions if learns else _questions, max(first - answered, first / 3)
     evidence = sum(draws[number].weight for number in done)
-    return _weight, _weight_needed(series, evidence, TRUST if learns else 0.0)
+    return _weight, _weight_needed(series, evidence, learns)
 
 
 def _draws_needed(series: Series, first: float, done: int, reach: int, growth: float) -> float:
@@ -126,22 +124,26 @@ def _usable(series: Series, draws: Mapping[int, Draw], outcomes: Mapping[int, Ou
     return done
 
 
-def _weight_needed(series: Series, have: float, trust: float) -> float:
-    """The further weight that reaches the margin, with headroom. `trust` is that in the design's own expectation."""
+def _weight_needed(series: Series, have: float, learns: bool) -> float:
+    """The further weight that reaches the margin, with headroom.
+
+    A design that `learns` has already set its weights by how the draws so far varied, so its own expectation holds for
+    the next ones. To scale them by that variance as well would count it twice, and its noise too.
+    """
     reading, factor, target = series.reading, series.shortfall(), (series.interval.margin / series.interval.z) ** 2
     accuracy = possible_mean(reading)
     # Variances are for one unit of weight. The design expects that of one simple random label.
     seen, expected = reading.variance * have, accuracy * (1 - accuracy) / max(0.05, 1 - reading.unsure)
     if not (seen and expected):
         return (factor - 1 + SPARE) * have
-    coming = trust * expected + (1 - trust) * seen
+    coming = expected if learns else seen
     # With `coming` equal to `seen`, the root is the interval's own forecast: factor × have.
     constant = (target * factor * have - seen) * factor * have + (seen - coming) * have
     total = (coming + math.sqrt(max(0.0, coming**2 + 4 * target * constant))) / (2 * target)
     to_go = max(0.0, total - have)
     seen_error = min(1.0, math.sqrt(reading.surprise / reading.variance))
     expected_error = min(1.0, abs(1 - 2 * accuracy) * math.sqrt(reading.variance) / expected)
-    coming_error = trust * expected_error + (1 - trust) * seen_error
+    coming_error = expected_error if learns else seen_error
     return _with_headroom(have, to_go, math.hypot(coming_error * to_go, seen_error * math.sqrt(have * to_go)))
 
 
@@ -151,6 +153,11 @@ def _with_headroom(have: float, to_go: float, error: float) -> float:
 
 def _questions(draw: Draw) -> int:
     return len(draw.units) or max(1, len(draw.ig.mentions) - 1)
+
+
+def _independent_questions(draw: Draw) -> float:
+    """Claims from one source or subject tend to err together, and so count for fewer."""
+    return min(_questions(draw), draw.weight)
 
 
 def _weight(draw: Draw) -> float:
