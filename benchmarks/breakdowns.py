@@ -119,14 +119,16 @@ def trials(graph: Graph, kind: Kind, by: str | None, runs: int) -> Iterator[tupl
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=500, help="Twice as many have nothing planted.")
     runs = parser.parse_args().runs
     print("| Graph | Predicate named | Document named | None planted: one named | Intervals that hold |")
     print("|---|---|---|---|---|")
     for kind in KINDS:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             graph = make_graph(Path(scratch), kind)
-            results = [np.mean(list(trials(graph, kind, by, runs)), axis=0) for by in (*PLANTED, None)]
+            results = [
+                np.mean(list(trials(graph, kind, by, runs if by else 2 * runs)), axis=0) for by in (*PLANTED, None)
+            ]
         shares = [*(named for named, _ in results), min(held for _, held in results)]
         print(f"| {kind} | {' | '.join(f'{share:.1%}' for share in shares)} |", flush=True)
 
