@@ -23,8 +23,7 @@ SUGGESTED = 8
 def focused(graph: Graph, focus: Focus | None) -> Graph:
     if focus is None:
         return graph
-    name = f"focus-1-{hashlib.sha256(focus.model_dump_json().encode()).hexdigest()[:24]}"
-    chosen = graph.derived(name, lambda: {"members": _members(Groupings(graph), focus)})["members"]
+    name, chosen = _stored_name(focus), members(graph, focus)
     part, words = Subgraph(graph, chosen, name).graph, graph.words
     own = {column: _taken(getattr(words, column), chosen) for column in ("triple_id", "description", "qualifiers")}
     return replace(
@@ -32,6 +31,14 @@ def focused(graph: Graph, focus: Focus | None) -> Graph:
         words=words._replace(**own),
         kept={column: Categories(codes[chosen], values) for column, (codes, values) in graph.kept.items()},
     )
+
+
+def members(graph: Graph, focus: Focus) -> Mask:
+    return graph.derived(_stored_name(focus), lambda: {"members": _members(Groupings(graph), focus)})["members"]
+
+
+def _stored_name(focus: Focus) -> str:
+    return f"focus-1-{hashlib.sha256(focus.model_dump_json().encode()).hexdigest()[:24]}"
 
 
 def focused_name(name: str, focus: Focus | None) -> str:

@@ -168,7 +168,8 @@ class Sampler:
     async def _draft(self, request: NewAudit, audit_id: str) -> AuditCreated:
         """The event that would start the audit."""
         listed = await self.graphs.ready(request.graph_id)
-        graph = await asyncio.to_thread(lambda: focused(self.graphs.open(listed.id), request.focus))
+        whole = await asyncio.to_thread(self.graphs.open, listed.id)
+        graph = await asyncio.to_thread(focused, whole, request.focus)
         plan = make_plan(request.spec, graph.population)
         if request.baseline is not None:
             async with self.journal.turn(request.baseline) as earlier:
@@ -187,7 +188,7 @@ class Sampler:
             graph_name=listed.name,
             fingerprint=graph.fingerprint,
             review=request.review,
-            given=await asyncio.to_thread(stored_labels, graph, plan, request.labels) if request.labels else None,
+            given=await asyncio.to_thread(stored_labels, whole, plan, request.labels) if request.labels else None,
             groupings=await asyncio.to_thread(Groupings(graph).listed),
             scores=await asyncio.to_thread(score_summaries, graph),
             controls=Controls(plan, name, instructions, request.lease_seconds, judge_endpoint=endpoint),

@@ -183,7 +183,7 @@ class SamplerState:
 
     def in_words(self, draw: Draw) -> IgIssued:
         if draw.given:
-            return given_in_words(self.graph, draw)
+            return given_in_words(self.graph, draw, self._facts)
         graph, ig = self.graph, draw.ig
         deleted = deleted_cards(self.created.earlier, draw)
         facts = {node.triple: self._facts(node.triple) for node in ig.triples if node.triple not in deleted}

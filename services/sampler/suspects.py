@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ..domain.groups import Suspect
 from ..domain.inference_graphs import Verdict
 from .designs.auto.calibration import UNJUDGED, grade
-from .designs.auto.features import features
+from .designs.auto.features import Features
+from .designs.auto.inputs import Inputs
 from .designs.auto.predictor import Examples, fit
 from .graph import Graph
 from .groupings import Groupings
@@ -29,7 +30,9 @@ Index = NDArray[np.int64]
 
 def suspects(state: SamplerState, limit: int) -> list[Suspect]:
     """The likeliest first. Empty if the labels show nothing that sets errors apart."""
-    graph, draws = state.graph, _labels_by_draw(state)
+    graph, draws, inputs = state.graph, _labels_by_draw(state), Inputs(state.graph)
+    given = [outcome for key, outcome in state.outcomes.items() if outcome and state.draws[key].given]
+    inputs.give(next(iter(given), None))
     errors = sum(verdict == Verdict.INCORRECT for draw in draws for verdict in draw.values())
     if errors < FEWEST_ERRORS or graph.population.pair:
         return []
@@ -39,18 +42,20 @@ def suspects(state: SamplerState, limit: int) -> list[Suspect]:
     rows = np.union1d(
         np.linspace(0, size, min(size, MOST_RANKED), False).astype(np.int64), np.fromiter(verdicts, np.int64)
     )
-    wrong = _chances_wrong(graph, draws, verdicts, rows)
+    wrong = _chances_wrong(graph, inputs.features(), draws, verdicts, rows)
     usual = STANDS_OUT * wrong.mean() / (1 - wrong.mean())
-    wrong[np.isin(rows, [triple for draw in draws for triple in draw]) | (wrong < usual / (1 + usual))] = 0
+    labelled = [triple for draw in (*draws, *(outcome.triples for outcome in given)) for triple in draw]
+    wrong[np.isin(rows, labelled) | (wrong < usual / (1 + usual))] = 0
     likeliest = np.argsort(-wrong, kind="stable")[:limit]
     return [Suspect(graph.triple_card(rows.item(at)), round(wrong.item(at), 3)) for at in likeliest if wrong[at]]
 
 
 def _labels_by_draw(state: SamplerState) -> list[dict[int, Verdict]]:
-    """Each of the graph's labelled triples once. A label from an earlier audit stands alone."""
+    """Each of the graph's labelled triples once, but for given ones. A label from an earlier audit stands alone."""
     earlier, size = state.created.earlier, state.graph.population.triples
     latest = {node.triple: (-1 - node.triple, verdict) for node, verdict in earlier.labels} if earlier else {}
-    for number, outcome in enumerate(filter(None, state.outcomes.values())):
+    drawn = (outcome for key, outcome in state.outcomes.items() if outcome and not state.draws[key].given)
+    for number, outcome in enumerate(drawn):
         latest |= {triple: (number, label.verdict) for triple, label in outcome.triples.items() if triple < size}
     draws: dict[int, dict[int, Verdict]] = {}
     for triple, (number, verdict) in latest.items():
@@ -59,10 +64,10 @@ def _labels_by_draw(state: SamplerState) -> list[dict[int, Verdict]]:
 
 
 def _chances_wrong(
-    graph: Graph, draws: list[dict[int, Verdict]], verdicts: Mapping[int, float], rows: Index
+    graph: Graph, found: Features, draws: list[dict[int, Verdict]], verdicts: Mapping[int, float], rows: Index
 ) -> NDArray[np.float64]:
     """`rows` is sorted and holds every triple of `verdicts`. Each grouping may have an effect, beside the design's."""
-    levels, is_score = features(graph)
+    levels, is_score = found
     divisions = [each for by, each in Groupings(graph).divisions.items() if by not in graph.score_names]
 
     def families(triples: Index) -> NDArray[np.int32]:

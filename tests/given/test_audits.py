@@ -124,6 +124,24 @@ async def test_through_the_api_to_a_reaudit_and_back_from_the_labels_file(api):
     assert (await verified(api, second)).estimate == pytest.approx(0.8, abs=0.1)
 
 
+async def test_breakdowns_and_an_audit_of_one_group_count_given_errors_where_they_are(api):
+    """Both predicates are 40% wrong, and every error of the first is given."""
+    rows = "".join(f"t{n}\ts{n}\t{'ab'[n % 2]}\to{n}\n" for n in range(1000))
+    graph_id = (await api.upload({"triples.tsv": f"id\tsubject\tpredicate\tobject\n{rows}"}))["id"]
+    labels = await send(api, graph_id, "id,label\n" + "".join(f"t{n},0\n" for n in range(0, 1000, 2) if n % 5 < 2))
+
+    def judge(task):
+        return {"verdict": "incorrect" if int(task["triple"]["id"][1:]) % 5 < 2 else "correct"}
+
+    audit_id = await api.audit(graph_id, labels=labels["id"], margin=0.08)
+    await api.work(audit_id, judge)
+    (found,) = (await api.call("GET", f"/v1/estimates/{audit_id}/report"))["breakdowns"]
+    assert [(group["low"] <= 0.6 <= group["high"], group["worse"]) for group in found["groups"]] == [(True, False)] * 2
+    focused = await api.audit(graph_id, labels=labels["id"], margin=0.08, focus={"by": "predicate", "group": "a"})
+    assert all(judge(task)["verdict"] == "correct" for task in await api.work(focused, judge))
+    assert (await verified(api, focused)).estimate == pytest.approx(0.6)
+
+
 def test_python_takes_a_frame_and_warns_of_what_it_cannot_match():
     rows = [{"subject": f"s{n}", "predicate": "p", "object": f"o{n}"} for n in range(10)]
     labels = pd.DataFrame([*rows[:9], {"subject": "x", "predicate": "p", "object": "y"}]).assign(mine=False)

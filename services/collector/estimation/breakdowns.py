@@ -45,6 +45,8 @@ class Sample(NamedTuple):
     """Zero where people were unsure, and for a label that is alone."""
     alone: Mask
     """It stands for no other triple, as one that was not drawn at random does."""
+    share: Floats
+    """Of the graph: the weight, or one triple's for a label that is alone."""
     draw: NDArray[np.intp]
 
 
@@ -105,6 +107,7 @@ def _sample(labels: list[Weighted], size: int) -> Sample:
         judged=judged,
         weight=weight * (judged & ~alone),
         alone=alone,
+        share=weight * judged,
         draw=np.unique([label.draw for label in labels], return_inverse=True)[1],
     )
 
@@ -137,8 +140,8 @@ def _rank(group: GroupResult) -> tuple[bool, int, int]:
     return group.groups > 1, -(group.wrong or 0), -group.triples
 
 
-def _error_share(sample: Sample, among: Mask) -> float:
-    weights = sample.weight[among]
+def _error_share(sample: Sample, among: Mask, with_alone: bool = False) -> float:
+    weights = (sample.share if with_alone else sample.weight)[among]
     return float(weights[sample.wrong[among]].sum() / (weights.sum() or 1.0))
 
 
@@ -168,7 +171,7 @@ def _p_value(sample: Sample, group: Mask, correlation: float) -> float:
     """The chance of so many of the errors falling in the group, were it like the rest. Counts need not be whole."""
     cells = []
     for among in (group, ~group):
-        size, share = _effective_size(sample, among, correlation), _error_share(sample, among)
+        size, share = _effective_size(sample, among, correlation), _error_share(sample, among, with_alone=True)
         cells += [size * share, size * (1 - share)]
     wrong, right, other_wrong, other_right = cells
     moves = np.arange(-np.ceil(min(wrong, other_right)), np.ceil(min(right, other_wrong)) + 1)

@@ -42,10 +42,11 @@ class Checks:
 
     async def _tell(self, turn: Turn[SamplerState]) -> None:
         state = turn.state
-        if state.wants_check:
+        if state.wants_check and not state.controls.plan.population.pair:
             state.wants_check = False  # a restart asks again
-            if await asyncio.to_thread(at_hand, state.graph, AT_ONCE):
-                turn.announce(GraphChecked(report=await asyncio.to_thread(check_report, state.graph)))
+            whole = await asyncio.to_thread(self._graphs.open, state.created.graph_id)
+            if await asyncio.to_thread(at_hand, whole, AT_ONCE):
+                turn.announce(GraphChecked(report=await asyncio.to_thread(check_report, whole)))
             else:
                 self._late.wake((turn.audit_id, state.created.graph_id))
 

@@ -3,6 +3,7 @@
 So they are in the known part of every later term, and in no term's evidence.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from ...domain.cards import Passage, TripleCard
@@ -23,10 +24,11 @@ def given_draw(given: GivenLabels, size: int, set_apart: bool) -> Draw:
     return Draw(DrawKey("triples", 0), InferenceGraph(nodes), len(units) == size, units, weight=0.0, given=True)
 
 
-def given_in_words(graph: Graph, draw: Draw) -> IgIssued:
-    """No one has to read them, so the cards name their sources and carry no text."""
+def given_in_words(graph: Graph, draw: Draw, facts_of: Callable[[int], TripleFacts]) -> IgIssued:
+    """No one has to read them, so the cards name their sources and carry no text. They test no rule or judge."""
     cards = {node.triple: _card(graph, node.triple) for node in draw.ig.triples}
-    return IgIssued(draw=draw, triples=cards, mentions={}, facts=dict.fromkeys(cards, TripleFacts(None, ())), rules={})
+    facts = {triple: replace(facts_of(triple), instances=(), concluded_by=(), opinion=None) for triple in cards}
+    return IgIssued(draw=draw, triples=cards, mentions={}, facts=facts, rules={})
 
 
 def plan_for_rest(plan: Plan, given: GivenLabels | None) -> Plan:

@@ -9,6 +9,7 @@ from ...domain.errors import NotFound, TooLarge, UserError
 from ...domain.given_labels import MOST_LABELS, GivenLabels, MatchedLabels
 from ...domain.inference_graphs import TripleNode, Verdict
 from ...domain.plans import Plan
+from ..focus import focused, members
 from ..graph import Graph
 from .matching import match_column, match_rows
 from .reading import read_rows
@@ -35,7 +36,8 @@ def store_labels(graph: Graph, content: bytes | None, column: str | None = None)
     return MatchedLabels(labels_id, right, len(labels) - right, ignored, tuple(unmatched[:MOST_UNMATCHED]))
 
 
-def stored_labels(graph: Graph, plan: Plan, labels_id: str) -> GivenLabels:
+def stored_labels(graph: Graph, plan: Plan, labels_id: str) -> GivenLabels | None:
+    """`graph` is the whole one. An audit of one group takes the labels in that group, if there are any."""
     if "triples" not in plan.measures:
         raise UserError("The labels are of triples, and this audit does not measure them.")
     unknown = NotFound("The graph has no labels with that id. Send them to it first.")
@@ -45,7 +47,12 @@ def stored_labels(graph: Graph, plan: Plan, labels_id: str) -> GivenLabels:
 
     if not re.fullmatch("[0-9a-f]{16}", labels_id):
         raise unknown
-    return given_labels(graph, dict(graph.derived(f"labels-{labels_id}", missing)["pairs"].tolist()), labels_id)
+    triples, correct = graph.derived(f"labels-{labels_id}", missing)["pairs"].T
+    if focus := plan.spec.focus:
+        chosen = members(graph, focus)
+        triples, correct = np.cumsum(chosen)[triples[chosen[triples]]] - 1, correct[chosen[triples]]
+    labels = dict(zip(triples.tolist(), correct.tolist(), strict=True))
+    return given_labels(focused(graph, focus), labels, labels_id) if labels else None
 
 
 def given_labels(graph: Graph, labels: dict[int, bool], labels_id: str = "") -> GivenLabels:
