@@ -31,7 +31,7 @@ Fault = Literal["subject", "predicate", "object"]
 
 
 class Event(BaseModel):
-    model_config = ConfigDict(frozen=True, ser_json_inf_nan="constants", use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, ser_json_inf_nan="constants")
 
     topic: str
 

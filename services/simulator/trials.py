@@ -105,6 +105,7 @@ def run_many(
 def _warm_up(graph: Graph, gold: Gold, plan: Plan, rollouts: int | None) -> None:
     """Compile kernels and fill caches outside the timings, and keep the collector from walking all of numba."""
     always_compile()
+    always_compile()
     run_once(graph, gold, plan, rollouts)
     gc.freeze()
     gc.set_threshold(50_000)

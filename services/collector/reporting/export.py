@@ -25,7 +25,7 @@ Step = Draw | Answer | Withdrawal | QuestionsSetAside | RuleWithdrawn
 class Export(BaseModel):
     """Triples and mentions are row numbers, which `triple_ids` and `mention_ids` turn into the user's ids."""
 
-    model_config = ConfigDict(ser_json_inf_nan="strings", use_attribute_docstrings=True)
+    model_config = ConfigDict(ser_json_inf_nan="strings")
 
     format: Literal["kgaudit-export-1"] = "kgaudit-export-1"
     created: AuditCreated
