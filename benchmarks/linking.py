@@ -41,6 +41,10 @@ POPULATIONS: dict[str, Callable[[np.random.Generator], list[Entity]]] = {
     ],
     "split-hubs": lambda random: [split(random, 2 + 300 // rank, [1, 2, 3, 6]) for rank in range(1, 300)],
     "many-hubs": lambda random: [split(random, 200, [1, 1, 1, 2, 5]) for _ in range(60)],
+    "impure-hubs": lambda random: [
+        *(np.where(random.random(400) < main, 0, random.integers(1, 4, 400)) for main in (0.97, 0.93, 0.88, 0.8)),
+        *(with_strays(random, 4, 0.95) for _ in range(1000)),
+    ],
     "pure-hub-bad-tail": lambda random: [
         split(random, 400, [1]),
         *(all_or_nothing(random, 5, 0.3) for _ in range(1500)),

@@ -35,7 +35,7 @@ def _linking(plan: Plan, baseline: Baseline | None, unsure_as: Verdict) -> Estim
         return LinkingReauditEstimator(plan.population.linked_mentions, baseline.links, unsure_as)
     if isinstance(baseline, RatioBaseline) and baseline.linking:
         return CoupledLinkingEstimator(plan.population.linked_mentions, baseline.linking)
-    return LinkingEstimator(plan.population.linked_mentions, unsure_as)
+    return LinkingEstimator(plan.population.linked_mentions, unsure_as, wide=plan.method == 1)
 
 
 ESTIMATORS: dict[Measure, Callable[[Plan, Baseline | None, Verdict], Estimator]] = {

@@ -32,6 +32,8 @@ class Reading(NamedTuple):
     """The part of the variance that comes from the design's predictions, and so not from the luck of the labels."""
     exposure: float = math.inf
     """As how many random labels the least likely triples have been sampled, where a judge has steered the draws."""
+    depth: float = 0.0
+    """The share of the measure in entities that are read in depth, whose variance does not rest on a few rare draws."""
 
 
 def unanimous(any_right: bool, any_wrong: bool) -> Verdict | None:

@@ -16,7 +16,9 @@ from .two_stage import Fit, Sample, summary, two_stage
 
 
 class LinkingEstimator:
-    def __init__(self, linked_mentions: int, unsure_as: Verdict = Verdict.UNSURE) -> None:
+    def __init__(self, linked_mentions: int, unsure_as: Verdict = Verdict.UNSURE, wide: bool = True) -> None:
+        """`wide` is as in `two_stage`. Re-audits, and audits stored by release 0.1.0, keep it."""
+        self._wide = wide
         self.entities: dict[int, Purity] = {}
         self.stakes: list[Stake] = []
         self._moments = Moments()
@@ -61,7 +63,7 @@ class LinkingEstimator:
             return Reading(None, unsure=float(bool(self._draws)))
         left = 0.0 if complete else max(0.0, 1 - read)
         least, most = min(1.0, max(0.0, right / (judged + left))), min(1.0, max(0.0, (right + left) / (judged + left)))
-        unsure = 0.0
+        unsure = depth = 0.0
         mean: float | None
         if complete:
             mean, variance, skew, surprise = least, 0.0, 0.0, 0.0
@@ -69,11 +71,12 @@ class LinkingEstimator:
             (mean, variance, skew, surprise), unsure = self._moments.summary(), self._moments.unsure()
         else:
             fitted = self._fit().reading
-            (mean, variance, skew, surprise), unsure = fitted[:4], fitted.unsure
+            (mean, variance, skew, surprise), unsure, depth = fitted[:4], fitted.unsure, fitted.depth
         unsure = min(max(unsure, read - judged), read - judged + left) if read - judged > 1e-12 else 0.0
         purities = self.entities.values()
         agreed = unanimous(any(p.right for p in purities), any(p.right < p.judged for p in purities))
-        return _rescaled(Reading(mean, variance, skew, surprise, least, most, unsure, agreed), self._latest.at_stake)
+        reading = Reading(mean, variance, skew, surprise, least, most, unsure, agreed, depth=depth)
+        return _rescaled(reading, self._latest.at_stake)
 
     def draws_to_shrink(self, factor: float) -> float:
         draws, to_census = (factor - 1) * self._draws, (self._linked / self._placed - 1) * self._draws
@@ -82,7 +85,7 @@ class LinkingEstimator:
     def _fit(self) -> Fit:
         table, columns = self._table[: len(self._rows)], len(Sample._fields)
         unread = 1 - self._placed / self._linked
-        return two_stage(Sample(*table.T[:columns]), table[:, columns:], self._latest.level or 0.0, unread)
+        return two_stage(Sample(*table.T[:columns]), table[:, columns:], self._latest.level or 0.0, unread, self._wide)
 
     def _count(self, visit: Visit, purity: Purity, sign: int) -> None:
         self._placed += sign * len(purity.groups)
@@ -113,4 +116,6 @@ def _rescaled(reading: Reading, at_stake: float) -> Reading:
     scale = (at_stake - unsure) / (1 - unsure)
     mean, least, most = (1 - scale * (1 - value) for value in (reading.mean, reading.least, reading.most))
     variance, surprise = reading.variance * scale**2, reading.surprise * scale**2
-    return Reading(mean, variance, reading.skew * scale, surprise, least, most, unsure, reading.unanimous)
+    return Reading(
+        mean, variance, reading.skew * scale, surprise, least, most, unsure, reading.unanimous, depth=reading.depth
+    )

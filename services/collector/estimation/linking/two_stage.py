@@ -24,6 +24,11 @@ SPLITS = 0.5
 
 Half of what a wrong link counts for: a sample that overstates a split has a larger variance, and stops later.
 """
+OPPOSED = 0.5
+"""Where unmet events could move the mean either way, the lesser fear counts for this part.
+
+Set by simulation: at 0, graphs with a few impure hubs keep no coverage to spare.
+"""
 
 
 class Sample(NamedTuple):
@@ -51,8 +56,11 @@ class Fit(NamedTuple):
     """Its part in the variance that comes from which of its mentions were read."""
 
 
-def two_stage(sample: Sample, predictors: Column, level: float, unread: float) -> Fit:
-    """Entities that were sure to be visited count for themselves; a regression estimator speaks for all the others."""
+def two_stage(sample: Sample, predictors: Column, level: float, unread: float, wide: bool) -> Fit:
+    """Entities that were sure to be visited count for themselves; a regression estimator speaks for all the others.
+
+    `wide` gives the larger allowance for events not met that release 0.1.0 made.
+    """
     share = sample.share
     chance = np.minimum(1.0, level * share)
     certain = chance == 1
@@ -80,9 +88,10 @@ def two_stage(sample: Sample, predictors: Column, level: float, unread: float) -
     splits = np.where(deep, (weight / judged) ** 2 * sample.spread_factor * sample.spread, within * certain)
     up = max(up, SPLITS * min(1.0, math.sqrt(max(0.0, float(splits @ (1 - purity) ** 2))) / step))
     skew = math.sqrt(unread) * step * (up - down)
-    surprise = unread * step**2 * (1 + 3 * (up + down) ** 2) / 4
+    surprise = unread * step**2 * (1 + 3 * (up + down if wide else max(up, down) + OPPOSED * min(up, down)) ** 2) / 4
+    depth = 0.0 if wide else min(1.0, float(weight @ deep) / judged)
     reading = Reading(float(ratio + total / judged), float(variance), float(skew), float(surprise), unsure=1 - judged)
-    return Fit(reading, between, within)
+    return Fit(reading._replace(depth=depth), between, within)
 
 
 def _leanings(purity: Column, steps: Column, deep: NDArray[np.bool_]) -> tuple[float, float]:

@@ -109,7 +109,8 @@ class Interval:
     def _padding(self, reading: Reading) -> float:
         met = _surprises_met(reading)
         surprises = self._unmet / (1 + met / FADE) + LUCK * met / LUCKIEST * math.exp(1 - met / LUCKIEST)
-        padding = surprises * reading.surprise + UNEVEN * max(0.0, reading.surprise - reading.skew**2)
+        uneven = UNEVEN * (1 - reading.depth) * max(0.0, reading.surprise - reading.skew**2)
+        padding = surprises * reading.surprise + uneven
         return padding * (1 - reading.steadiness) ** 2
 
 
