@@ -38,6 +38,12 @@ def worse_groups(breakdowns: Sequence[Breakdown]) -> str:
     return f"Worse than the rest of the graph: {'; '.join([*said, *more])}."
 
 
+def undivided(breakdowns: Sequence[Breakdown]) -> str:
+    """Empty if every breakdown has more than the pooled row."""
+    names = " and by ".join(noun(breakdown.by) for breakdown in breakdowns if not breakdown.groups[1:])
+    return names and f"By {names}, every group is too small for a row of its own."
+
+
 def telling(breakdowns: Sequence[Breakdown]) -> list[Breakdown]:
     """Those with more than the pooled row. The ones that name a group come first."""
     divided = [breakdown for breakdown in breakdowns if breakdown.groups[1:]]

@@ -82,7 +82,7 @@ class SamplerState:
         self.cut = 0
         self.revoked: set[str] = set()
         """The names of annotators whose tokens are gone. A new invitation must not take over their answers."""
-        self.wants_check = True
+        self.wants_check = not self.controls.plan.spec.focus
         plan = self.controls.plan
         self._designs = {measure: make_design(graph, plan, measure, created.earlier) for measure in plan.measures}
         self._drawn = dict.fromkeys(plan.measures, 0)

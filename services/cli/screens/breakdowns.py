@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
+from textwrap import shorten
 
 from rich.console import RenderableType
 from rich.table import Column, Table
@@ -13,10 +14,10 @@ from ...domain.excerpts import short_id
 from ...domain.groups import Breakdown, named_worse, noun
 from ..terminal import inert
 
-GROUPS_SHOWN = 4
+GROUPS_SHOWN = 5
 """Of each breakdown, besides any that is worse and the pooled row."""
 BREAKDOWNS_SHOWN = 8
-SUSPECTS_SHOWN = 3
+SUSPECTS_SHOWN, CLAIM_WIDTH = 3, 150
 
 
 def where_errors_are(report: Report) -> Iterator[RenderableType]:
@@ -24,14 +25,18 @@ def where_errors_are(report: Report) -> Iterator[RenderableType]:
         yield Text("\n" + inert(words.worse_groups(report.breakdowns)), style="bold")
     if shown := words.telling(report.breakdowns)[:BREAKDOWNS_SHOWN]:
         yield _table(shown)
-    for by, group in [(by, group) for by, group in named_worse(report.breakdowns) if group.groups == 1][:1]:
-        focus = shlex.quote(inert(f"{by}={group.name}"))
-        yield Text(f"\nTo measure that group more closely, add: --focus {focus} --margin 0.1", style="dim")
+    if undivided := words.undivided(report.breakdowns):
+        yield Text(inert(undivided), style="dim")
+    named = [f"{by}={group.name}" for by, group in named_worse(report.breakdowns) if group.groups == 1]
+    if named and not report.method.spec.focus:
+        flags = f"--focus {shlex.quote(inert(named[0]))} --margin 0.05"
+        yield Text(f"\nTo measure a group to a margin of its own, add: {flags}", style="dim")
     if report.suspects:
         yield Text("\nUnchecked, and most likely to be wrong:")
     for suspect in report.suspects[:SUSPECTS_SHOWN]:
         card, chance = suspect.triple, min(0.99, suspect.chance_wrong)
-        yield Text(inert(f"{chance:5.0%}  {card.subject} | {card.predicate or '—'} | {card.object}"))
+        claim = f"{card.subject} | {card.predicate} | {card.object}" if card.predicate else card.description
+        yield Text(inert(f"{chance:5.0%}  {shorten(claim or f'{card.subject} → {card.object}', CLAIM_WIDTH)}"))
 
 
 def _table(breakdowns: list[Breakdown]) -> Table:

@@ -25,6 +25,7 @@ _pages.filters |= {
     "noun": groups.noun,
     "named_worse": groups.named_worse,
     "worse_groups": group_wording.worse_groups,
+    "undivided": group_wording.undivided,
     "telling": group_wording.telling,
     "accuracy": group_wording.accuracy,
     "errors_held": group_wording.errors_held,
