@@ -1,6 +1,8 @@
 """From a plan to the design that carries it out."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 from ...domain.baselines import Baseline
@@ -43,15 +45,21 @@ TRIPLE_DESIGNS: dict[DesignName, Callable[[Graph, Plan], Design]] = {
 def prepare(graph: Graph) -> None:
     """Work out, once for each graph, all that would otherwise make an audit slow to start.
 
-    Each step opens the graph anew, so that the pages that it read are let go before the next.
+    Each step keeps one core busy, and opens the graph anew, so that the pages that it read are let go after it.
     """
+    steps: list[Callable[[Graph], object]] = []
     if graph.population.triples:
-        features(Graph.open(graph.folder))
-        Groupings(Graph.open(graph.folder)).listed()
-        for costs in PRESETS.values():
-            partition(Graph.open(graph.folder), tie_for(graph, costs), "direct")
+        ties = dict.fromkeys(tie_for(graph, costs) for costs in PRESETS.values())
+        steps += [features, lambda own: Groupings(own).listed()]
+        steps += [partial(partition, tie=tie, joins="direct") for tie in ties]
     if graph.population.pairs:
-        LinkingFrame(Graph.open(graph.folder), "pairs")
+        steps.append(partial(LinkingFrame, unit="pairs"))
+
+    def run(step: Callable[[Graph], object]) -> None:
+        step(Graph.open(graph.folder))
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(run, steps))
 
 
 def warm_up(graph: Graph) -> None:

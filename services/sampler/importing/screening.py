@@ -88,10 +88,22 @@ def load(work: Workspace, reading: Reading) -> Screened:
         scores = reading.score_names if kind == "triples" else ()
         nothing = Part("", "SELECT 0 AS line, NULL AS fault, NULL AS doubt LIMIT 0", {})
         work.db.execute(f"CREATE TABLE read_{kind} AS {_select(work, nothing, 0, kind, scores)}")
+        if kind == "triples":
+            _store_no_absent_fields(work, screened)
         if parts:
             jobs.append(partial(_load, screened=screened, kind=kind, parts=parts, scores=scores))
     work.together(*jobs)
     return screened
+
+
+def _store_no_absent_fields(work: Workspace, screened: Screened) -> None:
+    """A stored NULL takes 4 to 16 bytes, which in most graphs is a third of a triple. A generated one takes none."""
+    absent = set(FIELDS["triples"]) - screened.present["triples"]
+    columns = ", ".join(
+        f'"{name}" {type_}' + " GENERATED ALWAYS AS (NULL)" * (name in absent)
+        for name, type_, *_ in work.db.execute("DESCRIBE read_triples").fetchall()
+    )
+    work.db.execute(f"CREATE OR REPLACE TABLE read_triples ({columns})")
 
 
 def screen(work: Workspace, screened: Screened, reading: Reading) -> None:
@@ -107,9 +119,11 @@ def screen(work: Workspace, screened: Screened, reading: Reading) -> None:
 def _load(work: Workspace, screened: Screened, kind: str, parts: dict[int, Part], scores: Sequence[str]) -> None:
     """`parts` are by the number of their file."""
     table = f"read_{kind}"
+    absent = [f'"{name}"' for name in FIELDS[kind] if kind == "triples" and name not in screened.present[kind]]
+    stored = f"* EXCLUDE ({', '.join(absent)})" if absent else "*"
     for file, part in parts.items():
         with work.reading(part.file):
-            work.db.execute(f"INSERT INTO {table} {_select(work, part, file, kind, scores)}")
+            work.db.execute(f"INSERT INTO {table} SELECT {stored} FROM ({_select(work, part, file, kind, scores)})")
         work.allow_memory(rows := work.count(table))
         if rows > limits.ROWS:
             raise TooLarge(f"{part.file} has more than {limits.ROWS:,} rows.")
@@ -117,6 +131,7 @@ def _load(work: Workspace, screened: Screened, kind: str, parts: dict[int, Part]
     if work.count(f"{table} WHERE fault IS NOT NULL"):
         work.db.execute(f"INSERT INTO skipped SELECT file, line, fault FROM {table} WHERE fault IS NOT NULL")
         _keep(work, table, "fault IS NULL")
+    work.db.execute(f"ALTER TABLE {table} DROP COLUMN fault; ALTER TABLE {table} DROP COLUMN doubt")
 
 
 def _select(work: Workspace, part: Part, file: int, kind: str, scores: Sequence[str]) -> str:

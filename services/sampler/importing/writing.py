@@ -19,6 +19,8 @@ from .numbering import Columns, find_mentions, number_entities, number_kept, num
 from .screening import Screened
 from .workspace import Progress, Workspace
 
+MOST_ROWS_TOGETHER = 30_000_000
+"""Past this, a second hash table would take more than about half a GiB, so one is built at a time."""
 _PARTS = ("arrays", "words", "by_subject", "by_source", "by_entity", "grounding", "kept", "origins")
 
 
@@ -50,16 +52,28 @@ class Encoder:
         return grounding
 
     def _write_codes(self) -> None:
-        """One step at a time, because each holds a hash table of all its names."""
-        for step in (number_entities, number_sources, self._linked_mentions):
-            for name, codes in step(self.work).items():
-                self._save(name, codes)
+        """Each step keeps one core busy, and holds a hash table of all its names. The entities take longest."""
 
-    def _linked_mentions(self, work: Workspace) -> Columns:
-        columns = find_mentions(work)
+        def entities(work: Workspace) -> Columns:
+            self._save_all(number_entities(work))
+            return {}
+
+        def sources_and_mentions(work: Workspace) -> Columns:
+            self._save_all(number_sources(work))
+            return find_mentions(work)
+
+        if sum(self.counts.values()) <= MOST_ROWS_TOGETHER:
+            _, columns = self.work.together(entities, sources_and_mentions)
+        else:
+            columns = entities(self.work) | sources_and_mentions(self.work)
         for name, mentions in columns.items():
-            unlink_strays(work, name, mentions, self._load(name.removesuffix("_mention")), self._load("mention_entity"))
-        return columns
+            entity = self._load(name.removesuffix("_mention"))
+            unlink_strays(self.work, name, mentions, entity, self._load("mention_entity"))
+        self._save_all(columns)
+
+    def _save_all(self, columns: Columns) -> None:
+        for name, codes in columns.items():
+            self._save(name, codes)
 
     def _index(self) -> None:
         flush(self.folder / "words")
