@@ -15,8 +15,8 @@ from kgaudit.simulator.gold import Gold
 
 GENERATED: dict[str, dict[str, Any]] = {
     "a tenth of sources missed": {"lost": 0.1},
-    "the same, but for one claim": {"lost": 0.11, "left": 1},
-    "4% of sources, thrice as dense": {"lost": 0.04, "denser": 3.0},
+    "an eighth of sources all wrong": {"lost": 0.125, "wrong": True},
+    "5% nearly missed, thrice as dense": {"lost": 0.05, "left": 1, "denser": 3.0},
     "sparse, 60% complete": {"lost": 0.1, "kept": 0.67, "facts": 0.3},
 }
 
@@ -29,10 +29,12 @@ def generate(
     kept: float = 1.0,
     facts: float = 2.0,
     denser: float = 1.0,
+    wrong: bool = False,
 ) -> Path:
     """A corpus with its gold files. A sentence states `facts` on average, of which the graph has the share `kept`.
 
-    Of the share `lost` of the sources, whose facts are `denser`, it has only the first `left`.
+    Of the share `lost` of the sources, whose facts are `denser`, it has only the first `left`. With `wrong`,
+    it has a wrong claim in place of each of the others, so that nothing gives these sources away.
     """
     random = np.random.default_rng(0)
     folder.mkdir()
@@ -56,6 +58,7 @@ def generate(
                 claim, triple = f"{subject}\tmet\t{other}", f"t{len(gold)}" * had
                 gold.append(f"s{number}\t{len(text)}\t{claim}\t{triple}")
                 triples += [f"{triple}\t{claim}\ts{number}"] * had
+                triples += [f"w{len(gold)}\t{subject}\tshunned\t{other}\ts{number}"] * (wrong and missed and not had)
             text += (
                 f"{subject} met {' and '.join(others) or 'no one'} on a {'very ' * random.integers(4, 20)}long walk. "
             )
@@ -72,7 +75,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
-    print(f"{'set':32} truth  coverage    bias  tasks  cost s")
+    print(f"{'set':34} truth  coverage    bias  tasks  cost s")
     for name in options.sets:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             folder = generate(Path(scratch, "set"), **GENERATED[name]) if name in GENERATED else options.datasets / name
@@ -82,7 +85,7 @@ def main() -> None:
             summary = bench.audit(options.runs, measure="completeness")
             score = summary.scores["completeness"]
             print(
-                f"{name:32}{score.gold:6.1%}{score.coverage:10.1%}{score.bias:+8.2%}"
+                f"{name:34}{score.gold:6.1%}{score.coverage:10.1%}{score.bias:+8.2%}"
                 f"{summary.answers:7.0f}{summary.cost_s:8.0f}",
                 flush=True,
             )

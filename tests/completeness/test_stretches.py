@@ -53,3 +53,10 @@ def test_among_hundreds_of_claims_the_one_stated_comes_first(tmp_path):
     assert card.text.startswith("In the spring of that year P399")
     assert card.passage.text[card.context :].startswith("In the spring of that year P398")
     assert fact_scope(graph) == "A fact links two things by one of these relations: visited."
+
+
+def test_the_instructions_name_entity_types_but_not_an_extractors_slips(tmp_path):
+    folder = write(tmp_path / "in")
+    types = "id,type\nAda Byron,PERSON\nLondon,city\nEngland,geo<>a country: it is green.\n"
+    (folder / "nodes.csv").write_text(types, encoding="utf-8")
+    assert sorted(fact_scope(imported(folder)).partition("kinds: ")[2].strip(".").split(", ")) == ["city", "person"]

@@ -11,6 +11,8 @@ from .moments import Moments
 
 PRIOR_SLOPE, PRIOR_DRAWS = 0.7, 10.0
 """Until the answers say otherwise, an expected claim stands for this much of a fact: most claims are right."""
+HEAVY_TAILS = 1.5
+"""Times the size of a surprise: counts have no upper bound, so the largest seen understates it. From simulation."""
 
 
 class Total:
@@ -73,7 +75,9 @@ class CompletenessEstimator:
             return Reading(None, unsure=unsure)
         if self._latest and self._latest.last:
             return Reading(had / facts, least=had / facts, most=had / facts, unsure=unsure)
-        return Reading(*self._moments.summary(), unsure=unsure, unanimous=unanimous(had > 0, had < facts))
+        mean, variance, skew, surprise = self._moments.summary()
+        agreed = unanimous(had > 0, had < facts)
+        return Reading(mean, variance, skew, HEAVY_TAILS * surprise, unsure=unsure, unanimous=agreed)
 
     def draws_to_shrink(self, factor: float) -> float:
         return (factor - 1) * self._moments.weight / self._latest.weight if self._latest else 0.0

@@ -1,5 +1,6 @@
 """Puts a stretch, its claims and the graph's idea of a fact into words."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -75,8 +76,9 @@ def fact_scope(graph: Graph) -> str:
 
 
 def _types(graph: Graph) -> list[str]:
-    """The commonest first."""
+    """The commonest first. One that is rare and reads like a sentence is an extractor's slip."""
     entities = len(graph.by_subject.starts) - 1
     read = range(0, entities, max(1, entities // ROWS_READ))
     counts = Counter(graph.words.entity_type[entity].strip().lower() for entity in read)
-    return [name for name, _ in counts.most_common() if name not in ("", "unknown")]
+    named = (name for name, count in counts.most_common() if count >= REUSED or re.fullmatch(r"[\w /-]{1,30}", name))
+    return [name for name in named if name not in ("", "unknown")]

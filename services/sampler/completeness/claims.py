@@ -1,8 +1,9 @@
 """Finds the claims of a graph that a text may state, whichever source they were taken from."""
 
+import math
 import zlib
 from array import array
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...domain.inference_graphs import NONE
-from ..evidence import terms
+from ..evidence import SHORT_WORD, terms
 
 if TYPE_CHECKING:
     from ..graph import Graph
 
 Rows = NDArray[np.integer]
+Weights = Mapping[str, float]
+"""The terms of a text, each with how telling it is, up to 1."""
 
 MOST_RANKED = 2_000
 """Of the claims from other sources, those with the rarest names are kept. Ranking these takes some 50 ms."""
@@ -78,15 +81,15 @@ class ClaimFinder:
         found = self.between(entities[: 4 * MOST_FOUND], entities)
         for entity in entities[:MOST_FOUND].tolist():
             found += np.concatenate(self._edges(entity))[: MOST_RANKED // MOST_FOUND].tolist()
-        best = self.ranked([*likely, *found], words)[:MOST_FOUND]
-        return [claim for claim in best if match(self.terms(claim), words, frozenset()) >= LEAST_MATCH]
+        matches = self.matches([*likely, *found], dict.fromkeys(words, 1.0), {})
+        return [claim for claim in best_first(matches)[:MOST_FOUND] if matches[claim] >= LEAST_MATCH]
 
-    def ranked(self, claims: Iterable[int], words: frozenset[str], nearby: frozenset[str] = frozenset()) -> list[int]:
-        """The best match for the words first. Of claims that say the very same, only the first given is kept."""
+    def matches(self, claims: Iterable[int], words: Weights, nearby: Weights) -> dict[int, float]:
+        """How well each matches the words. Of claims that say the very same, only the first given is kept."""
         distinct: dict[tuple[int, str], int] = {}
         for claim in claims:
             distinct.setdefault((self._graph.content.item(claim), self._graph.words.description[claim]), claim)
-        return sorted(distinct.values(), key=lambda claim: -match(self.terms(claim), words, nearby))
+        return {claim: _match(self.terms(claim), words, nearby) for claim in distinct.values()}
 
     def _terms(self, claim: int) -> ClaimTerms:
         graph = self._graph
@@ -117,14 +120,27 @@ class ClaimFinder:
         return self._graph.derived("claim-index", lambda: _build_index(self._graph))
 
 
-def match(claim: ClaimTerms, words: frozenset[str], nearby: frozenset[str]) -> float:
-    """From 0 to 4. Finding both names counts most, and a name that is only nearby counts half."""
+def best_first(matches: Mapping[int, float]) -> list[int]:
+    return sorted(matches, key=matches.__getitem__, reverse=True)
+
+
+def _match(claim: ClaimTerms, words: Weights, nearby: Weights) -> float:
+    """Names and wording count about alike, and a name that is only nearby counts half."""
     subject, object_ = (max(_share(name, words), _share(name, nearby) / 2) for name in claim[:2])
-    return (subject + object_) / 2 + subject * object_ + 2 * max(_share(each, words, 2) for each in claim.statements)
+    wording = max(_held(each, words) / (len(each) + 2) ** 0.5 for each in claim.statements)
+    return (subject + object_) / 2 + subject * object_ + wording
 
 
-def _share(sought: frozenset[str], words: frozenset[str], prior: int = 0) -> float:
-    return len(sought & words) / (len(sought) + prior) if sought else 0.0
+def _held(sought: frozenset[str], words: Weights) -> float:
+    return math.fsum(words[term] * _weight(term) for term in sought & words.keys())
+
+
+def _share(name: frozenset[str], words: Weights) -> float:
+    return held / math.fsum(map(_weight, name)) if (held := _held(name, words)) else 0.0
+
+
+def _weight(term: str) -> float:
+    return SHORT_WORD if len(term) <= 3 and term.isascii() and term.isalpha() else 1.0
 
 
 def _hashed(term: str) -> int:

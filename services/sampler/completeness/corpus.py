@@ -1,7 +1,7 @@
 """A graph's sources cut into stretches of a sentence or a few, so that all of the text is in exactly one."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ...domain.facts import FactsQuestion
 from ...domain.inference_graphs import NONE
 from ..evidence import Sentence, count_words, sentences
-from .claims import ClaimFinder
+from .claims import ClaimFinder, best_first
 from .overlaps import divide
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ FEWEST_WORDS = 12
 MOST_CLAIMS = 300
 MOST_FROM_ELSEWHERE = 100
 """On one task: those of its source, and others between the things that it names. A search reaches the rest."""
+ELSEWHERE = 0.5
+"""A claim from another source is listed as if its match were this part of what it is."""
 NEARBY = 40
 """Stretches on each side, or about a chunk, in which a name can stand that the stretch only refers to."""
 SHARPNESS = 2
@@ -127,18 +129,21 @@ class Corpus:
         return expected
 
     def _question(self, source: int, number: int) -> FactsQuestion:
+        """A term that is all around the stretch, such as the hero's name, says less about which claims it states."""
         graph, finder, stretches = self._graph, self.finder, self.layout(source).stretches
         start, end, context, words = stretches[number]
-        before = stretches[max(0, number - 1)].terms
-        around = words.union(*(each.terms for each in stretches[max(0, number - NEARBY) : number + NEARBY]))
-        cited = np.concatenate([finder.of_source(each) for each in (source, *self._sharing(source))])
-        own = finder.ranked(cited.tolist(), words, before)[:MOST_CLAIMS]
+        around = Counter(term for each in stretches[max(0, number - NEARBY) : number + NEARBY] for term in each.terms)
+        here, before = (
+            {term: around[term] ** -0.25 for term in each} for each in (words, stretches[max(0, number - 1)].terms)
+        )
+        cited = np.concatenate([finder.of_source(each) for each in (source, *self._sharing(source))]).tolist()
+        own = best_first(finder.matches(cited, here, before))[:MOST_CLAIMS]
         known = np.concatenate([finder.named(around), graph.subject[own], graph.object[own]])
-        elsewhere = finder.between(finder.named(words | before), known)
-        ranked, kept = finder.ranked([*own, *elsewhere], words, before), set(own)
-        kept.update([claim for claim in ranked if claim not in kept][:MOST_FROM_ELSEWHERE])
+        matches = finder.matches([*own, *finder.between(finder.named(here | before), known)], here, before)
+        shown = {claim: matches.pop(claim) for claim in own}
+        shown |= {claim: ELSEWHERE * matches[claim] for claim in best_first(matches)[:MOST_FROM_ELSEWHERE]}
         texts = graph.words.source_text
-        reading, claims = count_words(texts[source][context:end]), tuple(claim for claim in ranked if claim in kept)
+        reading, claims = count_words(texts[source][context:end]), tuple(best_first(shown))
         return FactsQuestion(int(texts.starts[source]) + start, source, start, end, reading, claims)
 
     @cached_property

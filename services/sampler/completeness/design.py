@@ -10,8 +10,11 @@ from ...domain.plans import Plan
 from ..designs.design import DrawRandomness, depletion_weight
 from ..graph import Graph
 
-UNCITED = 2.0
-"""A source that gave no claim is drawn this many times as often: if it has facts, all of them may be missing."""
+THIN = 0.5
+"""A source with less than this part of the claims usual for its size may have been missed.
+
+It is drawn more often, up to twice as often if it gave no claim at all.
+"""
 TYPICAL_BYTES = 150
 """Of a stretch. It only shapes the averaging weights near a census."""
 
@@ -26,7 +29,8 @@ class StretchDesign:
         self._corpus = corpus = graph.corpus
         self._random = DrawRandomness(plan.seed, "completeness")
         claims = corpus.finder.counts()
-        self._weights = corpus.sizes * np.where(claims, 1.0, UNCITED)
+        usual = corpus.sizes * (claims.sum() / max(1, corpus.sizes.sum()))
+        self._weights = corpus.sizes * np.maximum(1.0, 2 - claims / np.maximum(THIN * usual, 1e-9))
         self._left = self._weights.copy()
         self._claims_left = float(claims[corpus.sizes > 0].sum())
         self._chances: dict[int, NDArray[np.float64]] = {}

@@ -22,10 +22,15 @@ async def search_claims(
     sampler: CurrentSampler,
     stretch: Annotated[str | None, Query(description="The `stretch.id` of the task at hand.")] = None,
 ) -> list[TripleCard]:
-    """The few claims of the whole graph that are nearest to a fact. Only for an audit that measures completeness."""
+    """The few claims of the whole graph that are nearest to a fact.
+
+    Only an audit that measures completeness has this search, and it finds nothing once the audit has ended.
+    """
     audit = await sampler.get(audit_id)
     if "completeness" not in audit.measures:
         raise Conflict("Claims can be searched only in an audit that measures completeness.")
+    if audit.status not in ("running", "paused"):
+        return []
     graph = await asyncio.to_thread(sampler.graphs.open, audit.graph_id)
     async with sampler.journal.turn(audit_id) as turn:
         asked = (question for draw in turn.state.draws.values() for question in draw.ig.questions)
