@@ -39,7 +39,7 @@ function text({ passage, context }, whole) {
   const part = (from, to) => letters.slice(from, to).join("");
   const [{ start, end }] = passage.spans;
   const stretch = h("mark", { class: "evidence" }, part(start, end));
-  return h("blockquote", { dir: "auto" }, part(whole ? 0 : context, start), stretch, whole && part(end));
+  return h("blockquote", { dir: "auto", class: whole && "whole" }, part(whole ? 0 : context, start), stretch, whole && part(end));
 }
 
 function source(stretch, key) {
@@ -92,13 +92,17 @@ class Sheet {
       if (!this.addTyped()) this.field.blur();
     };
     const add = keyButton("A", "Add", () => this.addTyped() || this.field.focus());
-    this.element = h(
+    this.had = h(
       "div",
-      { class: "stack" },
+      { class: "stack had" },
       h("h2", { class: "asked" }, "Tick those that the graph has"),
       this.#claimList,
       !claims.length && h("p", { class: "muted" }, "The graph has no claim from this source."),
       folded.length > 0 && more,
+    );
+    this.lacking = h(
+      "div",
+      { class: "stack" },
       h("h2", { class: "asked" }, "Add those that it lacks"),
       this.#missingList,
       h("form", { class: "row", onsubmit }, this.field, add),
@@ -156,6 +160,7 @@ class Sheet {
       const cards = (await api("GET", `audits/${this.auditId}/claims`, { query })).slice(0, MATCHES_SHOWN);
       const asking = h("p", { class: "hint" }, "Does the graph have it already?");
       fill(matches, box.checked && cards.length > 0 && [asking, cards.map(offer)]);
+      if (box.checked) this.field.form.scrollIntoView({ block: "nearest" });
     } catch {
       fill(matches, h("p", { class: "hint" }, "The graph could not be searched. Untick and tick to try again."));
     } finally {
@@ -169,7 +174,7 @@ export function view(task, { answer }) {
   const done = () => sheet.addTyped() || sheet.searching || answer(sheet.judgement);
   const heading = h("h1", { tabindex: -1 }, h("span", { class: "asked" }, "Which facts does the highlighted text state?"));
   return {
-    reading: h("article", { class: "task facts", "data-stretch": about(task) }, heading, source(task.stretch, "W"), sheet.element),
+    reading: h("article", { class: "task facts", "data-stretch": about(task) }, heading, source(task.stretch, "W"), sheet.had, sheet.lacking),
     verdicts: [keyButton("D", "Done", done, { class: "verdict good" }), unsure(answer)],
   };
 }
