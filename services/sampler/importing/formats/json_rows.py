@@ -206,7 +206,9 @@ def _load_document(work: Workspace, file: InputFile) -> list[Any]:
             while text[place].isspace():
                 place += 1
             value, place = _DECODER.raw_decode(text, place)
-            values.append(list(map(json_paths.with_lists, value)) if isinstance(value, list) else value)
+            for each in value if isinstance(value, list) else [value]:
+                json_paths.with_lists(each)
+            values.append(value)
     except json.JSONDecodeError as error:
         raise UserError(f"{file.name}, line {error.lineno}: not valid JSON ({error.msg}).") from None
     return values
