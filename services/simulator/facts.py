@@ -56,7 +56,7 @@ def read_facts(folder: Path, graph: Graph) -> FactsKey:
     alike: dict[object, set[int]] = {}
     for row, claim in enumerate(claims):
         alike.setdefault(claim, set()).add(row)
-    stating = {name: alike[claim] for name, claim in zip(graph.triple_ids(), claims, strict=True)} | {"": set()}
+    stating = {name: alike[claim] for name, claim in zip(graph.triple_ids(), claims, strict=True)} | {"": set[int]()}
     found: dict[tuple[int, int, str], set[int]] = {}
     for line, (source, at, *parts, triple) in enumerate(_rows(folder / "gold_facts.tsv"), 2):
         if source not in sources or triple not in stating or not at.isdecimal():
