@@ -24,7 +24,7 @@ def copy_rdf(work: Workspace, files: Sequence[InputFile], dropped: Collection[in
     found = {(n << 32) + line: quad for n, file in enumerate(files) for line, quad in enumerate(_read(work, file), 1)}
     gone = [found.pop(origin) for origin in dropped]
     claims = {_claim(quad) for quad in gone}
-    nodes = {quad.subject for quad in gone if quad.predicate.value in (*_PARTS, RDF + "reifies")}
+    nodes: set[object] = {quad.subject for quad in gone if quad.predicate.value in (*_PARTS, RDF + "reifies")}
     nodes |= {node for node, claim in _reified([*found.values()]) if claim in claims}
     links = {quad.object: quad.subject for quad in gone if "/prop/P" in quad.predicate.value}  # to Wikibase statements
     twins = {
