@@ -25,9 +25,14 @@ SPLITS = 0.5
 Half of what a wrong link counts for: a sample that overstates a split has a larger variance, and stops later.
 """
 OPPOSED = 0.5
-"""Where unmet events could move the mean either way, the lesser fear counts for this part.
+"""Where unmet events could move the mean either way, up to this part of the lesser fear is dropped.
 
-Set by simulation: at 0, graphs with a few impure hubs keep no coverage to spare.
+Set by simulation: at 1, graphs with a few impure hubs keep no coverage to spare.
+"""
+FEW_EVENTS = 8.0
+"""The allowance is lowered only while the variance is under this many squared steps, where it is most of the cost.
+
+Set by simulation: beyond, lowering it saves 3% of the time and loses coverage.
 """
 
 
@@ -88,8 +93,9 @@ def two_stage(sample: Sample, predictors: Column, level: float, unread: float, w
     splits = np.where(deep, (weight / judged) ** 2 * sample.spread_factor * sample.spread, within * certain)
     up = max(up, SPLITS * min(1.0, math.sqrt(max(0.0, float(splits @ (1 - purity) ** 2))) / step))
     skew = math.sqrt(unread) * step * (up - down)
-    surprise = unread * step**2 * (1 + 3 * (up + down if wide else max(up, down) + OPPOSED * min(up, down)) ** 2) / 4
-    depth = 0.0 if wide else min(1.0, float(weight @ deep) / judged)
+    relief = 0.0 if wide else max(0.0, 1 - variance / (FEW_EVENTS * step**2))
+    surprise = unread * step**2 * (1 + 3 * (up + down - relief * OPPOSED * min(up, down)) ** 2) / 4
+    depth = relief * min(1.0, float(weight @ deep) / judged)
     reading = Reading(float(ratio + total / judged), float(variance), float(skew), float(surprise), unsure=1 - judged)
     return Fit(reading._replace(depth=depth), between, within)
 
