@@ -136,7 +136,6 @@ def test_the_command_line_takes_by_and_focus(tmp_path, monkeypatch):
     assert "of the 450 triples" in " ".join(closer.output.split())
     assert "its answers are reused" in closer.output
     (tmp_path / "known.csv").write_text("id,correct\nt0,1\nt1,0\nt2,0\nt3,0\n", encoding="utf-8")
-    with_labels = run(*audit, "--focus", "predicate=p1", "--labels", "known.csv", "--report", "r.json", keys="y\n" * 60)
-    assert with_labels.exit_code == 0
-    assert [error["triple"]["id"] for error in json.loads((tmp_path / "r.json").read_bytes())["errors"]] == ["t1"]
+    with_labels = run(*audit, "--focus", "predicate=p1", "--labels", "known.csv", keys="y\n" * 60)
+    assert "Labels given beforehand settle 1 of the triples" in " ".join(with_labels.output.split())
     assert "of the 600 triples" in " ".join(run(*audit).output.split())

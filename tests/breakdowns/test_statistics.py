@@ -45,8 +45,8 @@ def test_a_group_must_stand_out_among_all_that_were_looked_at():
     assert named(6) == []  # alone, its p-value of 0.011 would do
     assert named(6, doubted=[("predicate", 0)]) == ["p0"]
     assert named(2, doubted=[("predicate", 0)]) == []
-    assert named(7) == ["p0"]
-    assert named(7, stopped=False) == []
+    assert named(8) == ["p0"]
+    assert named(8, stopped=False) == []
 
 
 def test_errors_that_came_in_one_draw_count_as_one():

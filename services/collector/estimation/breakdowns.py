@@ -24,8 +24,8 @@ OWN_ROW_LABELS, OWN_ROW_SHARE = 8, 0.05
 """A group has its own row if it has this many labels, or is this much of the graph. The others are pooled."""
 FULL_CLAIM = 0.1
 """A group's claim on the error rate grows with its share of the graph up to this. A larger one has labels to spare."""
-AT_THE_STOP, WHILE_RUNNING = 0.7, 0.1
-"""The parts of the error rate that are used. The test is approximate, and 0.7 kept it within the rate in simulations.
+AT_THE_STOP, WHILE_RUNNING = 0.55, 0.1
+"""The parts of the error rate that are used. The test is approximate: with 0.7, clustered errors took it to the rate.
 Before the stop it is stricter, since people look again and again."""
 DOUBTED_CLAIM = 0.7
 """The part of the error rate that goes to the groups that a judge doubts, if there are any."""
