@@ -24,7 +24,8 @@ def comparison_stop(stop: Stop) -> str:
 
 def side_by_side(found: Comparison, pair: Pairing) -> list[tuple[str, str, str, str]]:
     """A table, with its header."""
-    old, new = (with_interval(Estimate(*astuple(each), draws=0)) for each in (found.old_accuracy, found.new_accuracy))
+    accuracies = found.old_accuracy, found.new_accuracy
+    old, new = (with_interval(Estimate(each.estimate, each.low, each.high, 0)) for each in accuracies)
     facts = (f"about {each:,.{2 if pair.sources else 0}f}" for each in (found.old_facts, found.new_facts))
     return [
         ("", pair.old, pair.new, "Change"),

@@ -134,8 +134,9 @@ class Graph:
             parts[name] = Groups(*(open_array(folder / name, part) for part in Groups._fields))
         if pair := manifest["population"].get("pair"):
             manifest["population"]["pair"] = Pairing(**pair)
-            ids: dict[str, Any] = {name: Strings.open(folder / "words", name) for name in ("new_id", "old_id")}
-            parts["origins"] = Origins(**open_arrays(folder / "pair") | ids)
+            origins: dict[str, Any] = {name: Strings.open(folder / "words", name) for name in ("new_id", "old_id")}
+            origins |= open_arrays(folder / "pair")
+            parts["origins"] = Origins(**origins)
         graph = cls(
             population=Population(**manifest["population"]),
             fingerprint=manifest["fingerprint"],

@@ -214,8 +214,8 @@ def _write(
     for name in (field.name for field in fields(Grounding) if field.name != "rules"):
         empty = getattr(graphs[0].grounding, name)[:0]
         save_array(folder / "grounding", name, np.zeros(starts[name], np.int64) if name in starts else empty)
-    for part in list(folder.iterdir()):
-        flush(part)
+    for written in folder.iterdir():
+        flush(written)
 
 
 def _notes(graphs: Sequence[Graph], names: Sequence[str]) -> list[str]:
