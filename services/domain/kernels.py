@@ -79,7 +79,8 @@ class Kernel:
         callees = {name: callee.compiled for name, callee in self._callees()}
         function = self._copy(callees | {"lowest_bit": trailing_zeros})
         function.__qualname__ += f"_{self.stamp}"  # numba names its cache files after this
-        return cast(Callable[..., Any], numba.njit(cache=True, nogil=True, _nrt=self._counts_references)(function))
+        options: dict[str, Any] = {"cache": True, "nogil": True, "_nrt": self._counts_references}
+        return cast(Callable[..., Any], numba.njit(**options)(function))
 
     @cached_property
     def interpreted(self) -> Callable[..., Any]:

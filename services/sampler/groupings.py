@@ -78,7 +78,7 @@ class Groupings:
         """The codes and sizes of the largest groups, and how many groups there are."""
 
         def count() -> dict[str, Column]:
-            arrays = {}
+            arrays: dict[str, Column] = {}
             for number, division in enumerate(self._all.values()):
                 sizes = np.bincount(division.codes(slice(None)))
                 held = np.flatnonzero(sizes)

@@ -6,7 +6,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 from typing import Literal, NamedTuple
 
 from ..domain.cards import Passage, Span
@@ -63,7 +63,7 @@ class Source:
     def _next_place(self, words: str, start: int) -> int | None:
         """Whatever the case or the line breaks. At the end it goes on from the beginning."""
         sought = _fold(words).replace("\n", " ")
-        for begin in (*range(start, len(self.text), SEARCHED_AT_ONCE), *range(0, start, SEARCHED_AT_ONCE)):
+        for begin in chain(range(start, len(self.text), SEARCHED_AT_ONCE), range(0, start, SEARCHED_AT_ONCE)):
             stretch = _fold(self.text[begin : begin + SEARCHED_AT_ONCE + len(words)]).replace("\n", " ")
             if (at := stretch.find(sought)) >= 0:
                 return begin + at

@@ -128,7 +128,7 @@ def _match(claim: ClaimTerms, words: Weights, nearby: Weights) -> float:
     """Names and wording count about alike, and a name that is only nearby counts half."""
     subject, object_ = (max(_share(name, words), _share(name, nearby) / 2) for name in claim[:2])
     wording = max(_held(each, words) / math.sqrt(len(each) + 2) for each in claim.statements)
-    return (subject + object_) / 2 + subject * object_ + wording
+    return float((subject + object_) / 2 + subject * object_ + wording)
 
 
 def _held(sought: frozenset[str], words: Weights) -> float:

@@ -25,7 +25,7 @@ def copy_rdf(work: Workspace, files: Sequence[InputFile], dropped: Collection[in
     gone = [found.pop(origin) for origin in dropped]
     claims = {_claim(quad) for quad in gone}
     nodes: set[object] = {quad.subject for quad in gone if quad.predicate.value in (*_PARTS, RDF + "reifies")}
-    nodes |= {node for node, claim in _reified([*found.values()]) if claim in claims}
+    nodes.update(node for node, claim in _reified([*found.values()]) if claim in claims)
     links = {quad.object: quad.subject for quad in gone if "/prop/P" in quad.predicate.value}  # to Wikibase statements
     twins = {
         (str(links[quad.subject]), str(quad.predicate).replace("/statement/", "/direct/"), str(quad.object))

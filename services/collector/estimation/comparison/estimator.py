@@ -43,7 +43,7 @@ class PairEstimator:
             terms.append([portion.weight * estimator.terms[-1].correct, portion.weight * estimator.terms[-1].judged])
         if len(terms) == 2:
             self._pairs += 1
-            self._products += np.outer(*terms)
+            self._products += np.outer(terms[0], terms[1])
 
     def reading(self) -> Reading:
         """Has only the unsure share, of the graph that has more. The figures come from the methods below."""

@@ -63,7 +63,7 @@ function whole(passage) {
     if (scrolls) quote.tabIndex = 0;
     else quote.removeAttribute("tabindex");
     const roles = [...new Set(spans.filter((span) => !isEvidence(span)).map((span) => span.role))];
-    fill(jumps, scrolls && (roles.length ? roles.map(jumpTo) : "Not named word for word"));
+    fill(jumps, scrolls && (roles.length ? roles.map(jumpTo) : !passage.part && "Not named word for word"));
     if (!spans.some(isEvidence)) centre(quote, quote.querySelector("mark"));
   });
   sized.observe(quote);
