@@ -6,7 +6,7 @@ from dataclasses import asdict
 from .collector.estimation.breakdowns import break_down, weighted_labels
 from .collector.estimation.estimation import Estimation
 from .collector.reporting.export import Export
-from .domain.draws import Draw
+from .domain.draws import Draw, InferredDraw, LinkingDraw
 from .domain.errors import UserError
 from .domain.estimates import Estimate
 from .domain.judging import acceptance
@@ -40,7 +40,7 @@ def _replay(export: Export) -> tuple[dict[Measure, Estimate], Estimation]:
     estimation.batch_ends = export.batch_ends
     try:
         for step in export.log:
-            if isinstance(step, Draw):
+            if isinstance(step, Draw | LinkingDraw | InferredDraw):
                 estimation.add(step)
                 voting.inference.add(step.key, step.ig)
             elif isinstance(step, Answer):

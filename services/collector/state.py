@@ -6,7 +6,7 @@ from typing import Any
 
 from ..domain.cards import RuleCard, StandaloneCard, TripleCard
 from ..domain.checks import CheckReport
-from ..domain.draws import Draw, DrawKey
+from ..domain.draws import AnyDraw, DrawKey
 from ..domain.effort import Effort
 from ..domain.estimates import Estimate, Stop, overall
 from ..domain.groups import GroupKey
@@ -59,7 +59,7 @@ class CollectorState:
     def __init__(self, created: AuditCreated) -> None:
         self.created = created
         self.controls = created.controls
-        self.draws: dict[DrawKey, Draw] = {}
+        self.draws: dict[DrawKey, AnyDraw] = {}
         self.outcomes: dict[DrawKey, Outcome | None] = {}
         self.triples: dict[int, TripleCard] = {}
         self.mentions = dict(created.mentions)

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .cards import TripleCard
-from .draws import Draw
+from .draws import Draw, LinkingDraw
 from .earlier_answers import EarlierAnswers
 from .inference_graphs import TripleNode, Verdict
 from .ratio_baselines import RatioBaseline
@@ -142,7 +142,7 @@ class LinkSample:
     """One audit's completed linking draws, in the row numbers of its graph."""
 
     linked_mentions: int
-    draws: tuple[Draw, ...]
+    draws: tuple[LinkingDraw, ...]
     groups: dict[int, int]
     changed: float
     """The share of the measure that differs in the next version. Linking accuracy cannot have moved by more."""

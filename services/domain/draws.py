@@ -7,8 +7,10 @@ With `y` 1 for a correct triple and 0 for a wrong one, each draw of triples give
 Draws are stored for ever: a field added here needs a default.
 """
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Annotated, NamedTuple
+
+from pydantic import Discriminator, Tag
 
 from .cleaning.records import Place, Ranking
 from .comparisons import Portion
@@ -24,9 +26,10 @@ class DrawKey(NamedTuple):
 
 
 class Unit(NamedTuple):
-    """A scored triple."""
+    """A scored triple, or whatever else the measure counts."""
 
     triple: int
+    """Its row number."""
     weight: float
     """1/(N·π), where π is the probability with which this draw took it."""
     prediction: float
@@ -62,11 +65,36 @@ class Outlook(NamedTuple):
 
 
 @dataclass(slots=True)
-class Draw:
+class BaseDraw:
     key: DrawKey
     ig: InferenceGraph
     last: bool
     """Nothing is left to draw after this."""
+    part: int = field(default=0, kw_only=True)
+    """In a re-audit or a comparison, the part of the graph that it was drawn from."""
+    given: bool = field(default=False, kw_only=True)
+    """It holds the labels that people had beforehand. They are no sample, and it has no weight."""
+
+
+@dataclass(slots=True)
+class LinkingDraw(BaseDraw):
+    """Some mentions of one entity."""
+
+    visit: Visit
+
+
+@dataclass(slots=True)
+class InferredDraw(BaseDraw):
+    """A triple that was picked and not sampled, by a design without an interval."""
+
+    inferred: Inferred | None
+    """None until something has a label."""
+
+
+@dataclass(slots=True)
+class Draw(BaseDraw):
+    """Units taken at known probabilities: triples, entities or stretches of text."""
+
     units: tuple[Unit, ...] = ()
     baseline: float = 0.0
     """An unbiased estimate of the sum of prediction/N over all the triples that could have been drawn."""
@@ -76,15 +104,8 @@ class Draw:
     """Bounds on the term without its known part, whatever might have been drawn and whatever its labels."""
     replacing: bool = False
     """It was drawn from the whole population, with replacement, so its term has no known part."""
-    inferred: Inferred | None = None
-    visit: Visit | None = None
-    """What a draw for linking records, in place of the fields above."""
-    part: int = 0
-    """In a re-audit or a comparison, the part of the graph that it was drawn from."""
     nomination: Nomination | None = None
     outlook: Outlook | None = None
-    given: bool = False
-    """It holds the labels that people had beforehand. They are no sample, and it has no weight."""
     ranking: Ranking | None = None
     """In a cleaning, the first draw after the pilot fixes this."""
     place: Place | None = None
@@ -100,3 +121,17 @@ class Draw:
             draws.append(replace(self, units=self.units[start : start + count], weight=weight, part=part, portions=()))
             start += count
         return draws or [self]
+
+
+def _kind(draw: object) -> str:
+    """By the field that only that kind has. Release 0.1.0 stored every draw with all the fields, some null."""
+    if not isinstance(draw, dict):
+        return "visit" if isinstance(draw, LinkingDraw) else "inferred" if isinstance(draw, InferredDraw) else "units"
+    inferred = draw.get("inferred") or ("inferred" in draw and "units" not in draw)
+    return "visit" if draw.get("visit") else "inferred" if inferred else "units"
+
+
+AnyDraw = Annotated[
+    Annotated[Draw, Tag("units")] | Annotated[LinkingDraw, Tag("visit")] | Annotated[InferredDraw, Tag("inferred")],
+    Discriminator(_kind),
+]

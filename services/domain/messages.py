@@ -13,7 +13,7 @@ from .cards import MentionCard, RuleCard, StandaloneCard, TripleCard
 from .checks import CheckReport
 from .comparisons import Origin
 from .costs import Costs
-from .draws import Draw, DrawKey
+from .draws import AnyDraw, DrawKey
 from .effort import Effort
 from .estimates import Stop
 from .given_labels import GivenLabels
@@ -127,7 +127,7 @@ class IgIssued(Message):
     sender = "sampler"
     recipients = ("helper", "collector")
 
-    draw: Draw
+    draw: AnyDraw
     triples: dict[int, TripleCard]
     mentions: dict[int, MentionCard]
     facts: dict[int, TripleFacts]

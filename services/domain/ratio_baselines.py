@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AliasChoices, Field
 
-from .draws import Draw
+from .draws import Draw, LinkingDraw
 from .earlier_answers import EarlierAnswers
 from .inference_graphs import Verdict
 from .plans import Plan
@@ -80,7 +80,7 @@ class CoupledLinkSample:
     """The last audit's completed linking draws, in the row numbers of its graph."""
 
     linked_mentions: int
-    draws: tuple[Draw, ...]
+    draws: tuple[LinkingDraw, ...]
     groups: dict[int, int]
     same_entities: Annotated[dict[int, SameEntity], Field(validation_alias=AliasChoices("same_entities", "heirs"))]
 

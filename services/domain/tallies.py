@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .draws import Draw
+from .draws import AnyDraw, LinkingDraw
 from .inference_graphs import NONE, Basis, Outcome, QuestionKey, Verdict
 from .measures import MEASURES
 
@@ -34,7 +34,7 @@ class VoteCounts:
         self._seen: set[QuestionKey] = set()
         self._entities: set[int] = set()
 
-    def add(self, draw: Draw, outcome: Outcome) -> None:
+    def add(self, draw: AnyDraw, outcome: Outcome) -> None:
         if draw.given:
             return
         kind = MEASURES[draw.key.measure].kind
@@ -46,7 +46,7 @@ class VoteCounts:
                     self.patterns[Pattern(tally.yes, tally.no, tally.label, tally.basis == "trusted")] += 1
         if outcome.tallies:
             self._seen.update(tally.about for tally in outcome.tallies)
-        if draw.visit:
+        if isinstance(draw, LinkingDraw):
             self._add_trusted_mentions(draw.visit.entity, outcome)
             return
         for question, reply in zip(draw.ig.questions, outcome.replies, strict=True):
@@ -73,7 +73,7 @@ def confirmed(outcome: Outcome | None) -> Outcome | None:
     return None if outcome and any(tally.basis == "unconfirmed" for tally in outcome.tallies) else outcome
 
 
-def patterns_of(completed: Iterable[tuple[Draw, Outcome]], earlier: Patterns) -> Patterns:
+def patterns_of(completed: Iterable[tuple[AnyDraw, Outcome]], earlier: Patterns) -> Patterns:
     counts = VoteCounts(earlier)
     for draw, outcome in completed:
         counts.add(draw, outcome)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..domain.baselines import Baseline
 from ..domain.cards import TripleCard
-from ..domain.draws import Draw, DrawKey
+from ..domain.draws import AnyDraw, DrawKey
 from ..domain.errors import UserError
 from ..domain.estimates import Stop
 from ..domain.excerpts import with_quote
@@ -54,7 +54,7 @@ HEAD_START = 3.0
 
 class Drawn(Event):
     topic: Literal["drawn"] = "drawn"
-    draw: Draw
+    draw: AnyDraw
 
 
 SamplerEvent = (
@@ -76,7 +76,7 @@ class SamplerState:
         self.controls = created.controls
         self.graph = graph
         self.groupings = Groupings(graph)
-        self.draws: dict[DrawKey, Draw] = {}
+        self.draws: dict[DrawKey, AnyDraw] = {}
         self.outcomes: dict[DrawKey, Outcome | None] = {}
         self.stopped_by: Stop | None = None
         self.cut = 0
@@ -168,7 +168,7 @@ class SamplerState:
             self._drawn[measure] < wanted for measure, wanted in self._wanted.items()
         )
 
-    def owed_draws(self) -> Iterator[Draw]:
+    def owed_draws(self) -> Iterator[AnyDraw]:
         """Each must be applied, as `Drawn`, before the next is taken."""
         given, first = self.created.given, self._designs.get("triples")
         if given and not self._drawn["triples"] and isinstance(first, Adaptive | PartsDesign):
@@ -181,7 +181,7 @@ class SamplerState:
         earlier = EarlierAudit(self.graph, self.controls.plan, self.created.earlier, self.draws, self.outcomes)
         return make_baseline(graph, plan, earlier)
 
-    def in_words(self, draw: Draw) -> IgIssued:
+    def in_words(self, draw: AnyDraw) -> IgIssued:
         if draw.given:
             return given_in_words(self.graph, draw, self._facts)
         graph, ig = self.graph, draw.ig

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..domain.baselines import Baseline
-from ..domain.draws import Draw
+from ..domain.draws import AnyDraw
 from ..domain.facts import FactsQuestion
 from ..domain.messages import AnnotatorRevoked, AuditChanged, AuditCreated, AuditFinished
 from ..domain.plans import Plan
@@ -31,7 +31,7 @@ class StateWithoutGraph(SamplerState):
     def stretches_to_propose(self) -> list[FactsQuestion]:
         return []
 
-    def owed_draws(self) -> Iterator[Draw]:
+    def owed_draws(self) -> Iterator[AnyDraw]:
         raise DamagedGraph(self._cause)
 
     def as_baseline(self, graph: Graph, plan: Plan) -> Baseline:

@@ -14,6 +14,7 @@ from statistics import fmean
 from typing import Any
 
 from ..domain.comparisons import Figure, Winner
+from ..domain.draws import InferredDraw
 from ..domain.estimates import ByMeasure, Decision, Estimate, overall
 from ..domain.kernels import always_compile
 from ..domain.plans import DesignName, Plan
@@ -57,7 +58,7 @@ def run_once(graph: Graph, gold: Gold, plan: Plan, rollouts: int | None = ROLLOU
     )
     estimates = audit.run_team([gold.person(graph, plan)])
     latest = next(reversed(audit.draws.values()), None)
-    covered = round(latest.inferred.covered * plan.population.triples) if latest and latest.inferred else 0
+    covered = round(latest.inferred.covered * plan.population.triples) if isinstance(latest, InferredDraw) else 0
     compared = estimates[plan.measures[0]].comparison
     return Run(
         design=plan.spec.design,

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.populations import Recipe
 from kgaudit.collector.estimation.estimation import Estimation
 from kgaudit.collector.estimation.moments import Moments
-from kgaudit.domain.draws import Draw, DrawKey, Inferred
+from kgaudit.domain.draws import DrawKey, Inferred, InferredDraw
 from kgaudit.domain.inference_graphs import InferenceGraph, Label, Outcome, Verdict
 from kgaudit.sampler.designs.choice import make_design
 from kgaudit.simulator.gold import Gold
@@ -128,7 +128,7 @@ def test_a_budget_stop_reports_the_wider_interval_that_it_has(population):
 
 def test_inferred_accuracy_has_a_note_and_no_interval(population):
     estimation = Estimation(plan_for(population(SCORED)[0], design="kgeval"))
-    estimation.add(Draw(DrawKey("triples", 0), InferenceGraph(), last=True, inferred=Inferred(0.9, 0.8, 0.95)))
+    estimation.add(InferredDraw(DrawKey("triples", 0), InferenceGraph(), last=True, inferred=Inferred(0.9, 0.8, 0.95)))
     result = estimation.estimate("triples")
     assert (result.estimate, result.macro, result.low, result.stopped_by) == (0.9, 0.8, None, "exhausted")
     assert "95.0%" in result.note

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 
-from ...domain.draws import Draw
+from ...domain.draws import AnyDraw, Draw, LinkingDraw
 from ...domain.inference_graphs import Outcome
 from ...domain.plans import Plan
 from .stopping.intervals import possible_mean
@@ -32,7 +32,7 @@ OTHER_GROWTH = 1.0
 
 
 def batch_end(
-    plan: Plan, fresh: Series, short: bool, draws: Mapping[int, Draw], outcomes: Mapping[int, Outcome], most: int
+    plan: Plan, fresh: Series, short: bool, draws: Mapping[int, AnyDraw], outcomes: Mapping[int, Outcome], most: int
 ) -> int:
     """The first draw not to hand out, if the batch is to finish the audit with at most `most` questions.
 
@@ -62,7 +62,7 @@ def through_batch(
     stopped: Series,
     fresh: Callable[[], Series],
     ends: Iterable[int],
-    draws: Mapping[int, Draw],
+    draws: Mapping[int, AnyDraw],
     outcomes: Mapping[int, Outcome],
 ) -> Series:
     """For a series that reached its margin inside a batch: the same up to the batch's end, if all of it came back.
@@ -82,12 +82,12 @@ def through_batch(
 
 
 def _need(
-    plan: Plan, series: Series, short: bool, draws: Mapping[int, Draw], done: list[int], reach: int
-) -> tuple[Callable[[Draw], float], float]:
+    plan: Plan, series: Series, short: bool, draws: Mapping[int, AnyDraw], done: list[int], reach: int
+) -> tuple[Callable[[AnyDraw], float], float]:
     """What a draw is worth, and how much of that the open draws of the batch should add up to."""
     first = FIRST_ACCURACY * (1 - FIRST_ACCURACY) * (series.interval.z / series.interval.margin) ** 2
     first *= SHORT_AUDIT if short else 1
-    if any(draw.visit for draw in draws.values()):
+    if any(isinstance(draw, LinkingDraw) for draw in draws.values()):
         return _one, _draws_needed(series, FIRST_VISITS * first, len(done), reach, LINKING_GROWTH)
     if plan.population.pair and draws:  # a paired draw holds many claims
         first *= len(draws) / sum(map(_questions, draws.values()))
@@ -97,7 +97,7 @@ def _need(
     learns = plan.spec.design == "auto" and plan.spec.threshold is None and not plan.spec.anytime
     if answered < first / 3 or series.reading.mean is None:
         return _independent_questions if learns else _questions, max(first - answered, first / 3)
-    evidence = sum(draws[number].weight for number in done)
+    evidence = sum(_weight(draws[number]) for number in done)
     return _weight, _weight_needed(series, evidence, learns)
 
 
@@ -110,14 +110,14 @@ def _draws_needed(series: Series, first: float, done: int, reach: int, growth: f
     return min(series.draws_to_go() + SPARE * reach, growth * reach) if series.reading.mean is not None else first
 
 
-def _usable(series: Series, draws: Mapping[int, Draw], outcomes: Mapping[int, Outcome]) -> list[int]:
+def _usable(series: Series, draws: Mapping[int, AnyDraw], outcomes: Mapping[int, Outcome]) -> list[int]:
     """The completed draws that can be read without the open ones: a later visit to an entity needs the earlier ones."""
     done, waiting = [], set()
     for number, draw in sorted(draws.items()):
-        entity = draw.visit.entity if draw.visit else None
+        entity = draw.visit.entity if isinstance(draw, LinkingDraw) else None
         if number in outcomes and entity not in waiting:
             done.append(number)
-        elif draw.visit:
+        elif entity is not None:
             waiting.add(entity)
         elif not isinstance(series.estimator, TripleEstimator):
             break
@@ -151,18 +151,19 @@ def _with_headroom(have: float, to_go: float, error: float) -> float:
     return to_go + HEADROOM * error + SPARE * (have + to_go)
 
 
-def _questions(draw: Draw) -> int:
-    return len(draw.units) or max(1, len(draw.ig.mentions) - 1)
+def _questions(draw: AnyDraw) -> int:
+    units = draw.units if isinstance(draw, Draw) else ()
+    return len(units) or max(1, len(draw.ig.mentions) - 1)
 
 
-def _independent_questions(draw: Draw) -> float:
+def _independent_questions(draw: AnyDraw) -> float:
     """Claims from one source or subject tend to err together, and so count for fewer."""
-    return min(_questions(draw), draw.weight)
+    return min(_questions(draw), _weight(draw))
 
 
-def _weight(draw: Draw) -> float:
-    return draw.weight
+def _weight(draw: AnyDraw) -> float:
+    return draw.weight if isinstance(draw, Draw) else 1.0
 
 
-def _one(draw: Draw) -> float:
+def _one(draw: AnyDraw) -> float:
     return 1.0

@@ -7,7 +7,7 @@ from ...domain.cleaning.curve import Curve
 from ...domain.cleaning.cuts import USUAL_DRAWS, Sample, Seen, cut_sizes
 from ...domain.cleaning.records import CurvePoint, Kept, Ranking
 from ...domain.cleaning.stages import PILOT_ANSWERED, WHOLE_GRAPH, pilot_size
-from ...domain.draws import Draw
+from ...domain.draws import AnyDraw, Draw
 from ...domain.estimates import Estimate
 from ...domain.inference_graphs import Outcome, Verdict
 from ...domain.plans import Plan
@@ -25,9 +25,10 @@ HOPE = 1.0
 """Standard errors of luck that the forecast allows for, so that a poor start does not end the audit."""
 
 
-def cleaning_batch_end(plan: Plan, draws: Mapping[int, Draw], outcomes: Mapping[int, Outcome], most: int) -> int:
+def cleaning_batch_end(plan: Plan, draws: Mapping[int, AnyDraw], outcomes: Mapping[int, Outcome], most: int) -> int:
     """The first draw to leave out of a batch. The pilot goes out alone, since the later draws depend on its answers."""
-    if len(outcomes) < PILOT_ANSWERED * pilot_size(plan) and not any(draw.ranking for draw in draws.values()):
+    ranked = any(isinstance(draw, Draw) and draw.ranking for draw in draws.values())
+    if len(outcomes) < PILOT_ANSWERED * pilot_size(plan) and not ranked:
         return min(pilot_size(plan), len(outcomes) + most)
     return len(outcomes) + min(most, USUAL_DRAWS // 2)
 
@@ -46,7 +47,8 @@ class CleaningSeries(Series):
         self._shown = -1
         self._kept = Kept(self._target, 0, 0.0, None, 0, 0)
 
-    def extend(self, draw: Draw, outcome: Outcome) -> None:
+    def extend(self, draw: AnyDraw, outcome: Outcome) -> None:
+        assert isinstance(draw, Draw)
         super().extend(draw, outcome)
         if ranking := draw.ranking:
             self._ranking, self._sizes, self._risks = ranking, ranking.sizes, ranking.risks

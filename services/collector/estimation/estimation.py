@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from ...domain.baselines import Baseline
-from ...domain.draws import Draw, DrawKey
+from ...domain.draws import AnyDraw, DrawKey
 from ...domain.estimates import Estimate, Stop
 from ...domain.inference_graphs import Outcome
 from ...domain.plans import Measure, Plan
@@ -29,13 +29,13 @@ class Estimation:
     def __init__(self, plan: Plan, baseline: Baseline | None = None) -> None:
         self._baseline = baseline
         self._plan = plan
-        self._draws: dict[Measure, dict[int, Draw]] = {measure: {} for measure in plan.measures}
+        self._draws: dict[Measure, dict[int, AnyDraw]] = {measure: {} for measure in plan.measures}
         self._outcomes: dict[Measure, dict[int, Outcome]] = {measure: {} for measure in plan.measures}
         self._series = {measure: self._new_series(measure) for measure in plan.measures}
         self.batch_ends: dict[Measure, list[int]] = {}
         """For each large batch that went out, the first draw that it left out."""
 
-    def add(self, draw: Draw) -> None:
+    def add(self, draw: AnyDraw) -> None:
         measure, number = draw.key
         draws = self._draws[measure]
         draws[number] = draw

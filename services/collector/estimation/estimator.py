@@ -1,9 +1,8 @@
 """What an estimator tells the stopping rule."""
 
 import math
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from ...domain.draws import Draw
 from ...domain.inference_graphs import Outcome, Verdict
 
 
@@ -72,7 +71,8 @@ class Estimator(Protocol):
     def stakes(self) -> list[Stake]:
         """The draws that can be bet on. Empty if the estimator is not a mean of such terms."""
 
-    def extend(self, draw: Draw, outcome: Outcome) -> None: ...
+    def extend(self, draw: Any, outcome: Outcome) -> None:
+        """The draw is of the kind that the measure's design makes."""
 
     def reading(self) -> Reading: ...
 

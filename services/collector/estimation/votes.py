@@ -2,7 +2,7 @@
 
 import math
 
-from ...domain.draws import Draw
+from ...domain.draws import AnyDraw, Draw
 from ...domain.inference_graphs import Outcome, Verdict
 from ...domain.tallies import Patterns, VoteCounts
 from .estimator import Difference, Estimator, Reading, Stake
@@ -35,8 +35,8 @@ class CrowdErrors:
         """The share that people could not judge, by the latest reading that left it out."""
         self._fit(always=True)
 
-    def extend(self, draw: Draw, outcome: Outcome) -> None:
-        if draw.given:
+    def extend(self, draw: AnyDraw, outcome: Outcome) -> None:
+        if draw.given and isinstance(draw, Draw):
             self._given = len(draw.units) / self._triples
             self._given_right = (
                 sum(each.verdict is Verdict.CORRECT for each in outcome.triples.values()) / self._triples
@@ -142,7 +142,7 @@ class Corrected:
         """A draw whose labels may be wrong is no fair game."""
         return [] if self._crowd.errors or self._crowd.splits else self._estimator.stakes
 
-    def extend(self, draw: Draw, outcome: Outcome) -> None:
+    def extend(self, draw: AnyDraw, outcome: Outcome) -> None:
         self._estimator.extend(draw, outcome)
 
     def reading(self) -> Reading:

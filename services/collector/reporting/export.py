@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from ...domain.draws import Draw
+from ...domain.draws import AnyDraw
 from ...domain.estimates import Estimate
 from ...domain.groups import Breakdown, GroupKey, Membership
 from ...domain.judging import JudgeStatus
@@ -19,7 +19,7 @@ class Withdrawal:
     annotator: str
 
 
-Step = Draw | Answer | Withdrawal | QuestionsSetAside | RuleWithdrawn
+Step = AnyDraw | Answer | Withdrawal | QuestionsSetAside | RuleWithdrawn
 
 
 class Export(BaseModel):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...domain.baselines import Baseline
 from ...domain.cards import StandaloneCard
 from ...domain.costs import PRESETS
-from ...domain.draws import Draw
+from ...domain.draws import AnyDraw
 from ...domain.errors import UserError
 from ...domain.plans import AuditSpec, DesignName, Measure, Plan, make_plan
 from ..completeness.cards import facts_card
@@ -32,7 +32,7 @@ from .published.simple import SimpleRandom
 from .published.stratified import Stratified
 from .reaudit.design import linking_reaudit, triple_reaudit
 
-TRIPLE_DESIGNS: dict[DesignName, Callable[[Graph, Plan], Design]] = {
+TRIPLE_DESIGNS: dict[DesignName, Callable[[Graph, Plan], Design[Any]]] = {
     "auto": Adaptive,
     "srs": SimpleRandom,
     "twcs": TwoStage,
@@ -71,7 +71,7 @@ def warm_up(graph: Graph) -> None:
         make_design(graph, plan, measure).propose()
 
 
-def _triples(graph: Graph, plan: Plan, baseline: Baseline | None) -> Design:
+def _triples(graph: Graph, plan: Plan, baseline: Baseline | None) -> Design[Any]:
     if plan.spec.keep_accuracy:
         if baseline:
             raise UserError("Cleaning makes its own draws, so it cannot build on an earlier audit.")
@@ -82,12 +82,12 @@ def _triples(graph: Graph, plan: Plan, baseline: Baseline | None) -> Design:
     return triple_reaudit(graph, plan, baseline, make) if baseline else make(graph, plan)
 
 
-def _linking(graph: Graph, plan: Plan, baseline: Baseline | None) -> Design:
+def _linking(graph: Graph, plan: Plan, baseline: Baseline | None) -> Design[Any]:
     return linking_reaudit(graph, plan, baseline, linking_design) if baseline else linking_design(graph, plan)
 
 
 class Sampling(NamedTuple):
-    design: Callable[[Graph, Plan, Baseline | None], Design]
+    design: Callable[[Graph, Plan, Baseline | None], Design[Any]]
     card: Callable[[Graph, Any], StandaloneCard] | None = None
     """Puts one of its standalone questions into words, if it asks those."""
 
@@ -100,10 +100,10 @@ SAMPLING: dict[Measure, Sampling] = {
 }
 
 
-def make_design(graph: Graph, plan: Plan, measure: Measure, baseline: Baseline | None = None) -> Design:
+def make_design(graph: Graph, plan: Plan, measure: Measure, baseline: Baseline | None = None) -> Design[Any]:
     return SAMPLING[measure].design(graph, plan, baseline)
 
 
-def standalone_cards(graph: Graph, draw: Draw) -> tuple[StandaloneCard, ...]:
+def standalone_cards(graph: Graph, draw: AnyDraw) -> tuple[StandaloneCard, ...]:
     card = SAMPLING[draw.key.measure].card
     return tuple(card(graph, question) for question in draw.ig.questions) if card else ()

@@ -5,28 +5,31 @@ from typing import Protocol, get_args, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import TypeVar
 
 from ...domain.costs import Costs
-from ...domain.draws import Draw
+from ...domain.draws import BaseDraw, Draw
 from ...domain.inference_graphs import Outcome
 from ...domain.plans import Measure, Plan
 
+D = TypeVar("D", bound=BaseDraw, default=Draw)
 
-class Design(Protocol):
+
+class Design(Protocol[D]):
     """Draws for one measure of one audit. Replaying `record` and `learn` on a fresh design restores it."""
 
-    def propose(self) -> Draw | None:
+    def propose(self) -> D | None:
         """The next draw; None if nothing is left, or if the design is waiting for an outcome."""
 
-    def record(self, draw: Draw) -> None:
+    def record(self, draw: D) -> None:
         """Count a draw as made. Draws come in order."""
 
-    def learn(self, draw: Draw, outcome: Outcome | None) -> None:
+    def learn(self, draw: D, outcome: Outcome | None) -> None:
         """Take a recorded draw's labels: in any order, again if they change, and None if it is reopened."""
 
 
 @runtime_checkable
-class JudgedDesign(Design, Protocol):
+class JudgedDesign(Design[Draw], Protocol):
     """A design that a judge's verdicts can steer. It never waits for them."""
 
     def unjudged(self, demand: int) -> Iterator[list[int]]:

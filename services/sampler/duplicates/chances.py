@@ -32,7 +32,7 @@ NEWTON_STEPS = 8
 
 
 def chance(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
 def fit(signs: Floats, same: Floats, prior: Floats = PRIOR, doubt: float = DOUBT) -> Floats:

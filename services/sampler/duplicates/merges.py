@@ -24,8 +24,8 @@ def merge_list(
         return []
     index, settled = EntityIndex(graph), list(settled)
     shown = [(asked.entity, other, other in reply.ticked) for asked, reply in settled for other in asked.candidates]
-    first, second, same = np.array(shown, np.int64).reshape(-1, 3).T
-    weights = fit(index.signs(first, second), same.astype(float))
+    answers = np.array(shown, np.int64).reshape(-1, 3).T
+    weights = fit(index.signs(answers[0], answers[1]), answers[2].astype(float))
     apart = {frozenset(pair) for *pair, ticked in shown if not ticked}
     searched = [(asked.entity, other) for asked, reply in settled for other in _named(graph, reply)]
     together = {frozenset(pair): pair for pair in [*((a, b) for a, b, ticked in shown if ticked), *searched]}

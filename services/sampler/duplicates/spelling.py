@@ -49,10 +49,11 @@ class Spelling:
 
     def trigrams(self) -> Keys:
         """One around each letter, so the first and last of a word have a space in theirs."""
-        at, hashes = np.flatnonzero(self._is_letter), np.uint64(0)
+        at = np.flatnonzero(self._is_letter)
+        hashes = np.zeros(len(at), np.uint64)
         for step in (-1, 0, 1):
             hashes = (hashes + self._codes[at + step]) * _MIX
-        return Keys(self._row[at], np.asarray(hashes >> np.uint64(64 - TRIGRAM_BITS)).astype(np.int32))
+        return Keys(self._row[at], (hashes >> np.uint64(64 - TRIGRAM_BITS)).astype(np.int32))
 
     def words(self, letters: int = LONGEST_NAME) -> Keys:
         """In order, each hashed by at most this many of its first letters."""

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ...domain.cards import Passage, TripleCard
-from ...domain.draws import Draw, DrawKey, Unit
+from ...domain.draws import AnyDraw, Draw, DrawKey, Unit
 from ...domain.given_labels import GivenLabels
 from ...domain.inference_graphs import InferenceGraph
 from ...domain.messages import IgIssued, TripleFacts
@@ -24,7 +24,7 @@ def given_draw(given: GivenLabels, size: int, set_apart: bool) -> Draw:
     return Draw(DrawKey("triples", 0), InferenceGraph(nodes), len(units) == size, units, weight=0.0, given=True)
 
 
-def given_in_words(graph: Graph, draw: Draw, facts_of: Callable[[int], TripleFacts]) -> IgIssued:
+def given_in_words(graph: Graph, draw: AnyDraw, facts_of: Callable[[int], TripleFacts]) -> IgIssued:
     """No one has to read them, so the cards name their sources and carry no text. They test no rule or judge."""
     cards = {node.triple: _card(graph, node.triple) for node in draw.ig.triples}
     facts = {triple: replace(facts_of(triple), instances=(), concluded_by=(), opinion=None) for triple in cards}

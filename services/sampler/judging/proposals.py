@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from ...domain.cards import FactsCard
-from ...domain.draws import Draw, DrawKey
+from ...domain.draws import AnyDraw, DrawKey
 from ...domain.excerpts import claim_line
 from ...domain.facts import FactsQuestion
 from ...domain.judging import Usage
@@ -91,7 +91,7 @@ class Proposing:
         self.problem = event.problem or self.problem
         self._sent = self._sent - {event.place} if event.again else self._sent | {event.place}
 
-    def wanted(self, draws: Iterable[Draw], outcomes: Mapping[DrawKey, object]) -> list[FactsQuestion]:
+    def wanted(self, draws: Iterable[AnyDraw], outcomes: Mapping[DrawKey, object]) -> list[FactsQuestion]:
         """The stretches that were drawn and that neither people nor the judge have answered, the earliest first."""
         waiting = (question for draw in draws if draw.key not in outcomes for question in draw.ig.questions)
         return [each for each in waiting if isinstance(each, FactsQuestion) and each.place not in self._sent]

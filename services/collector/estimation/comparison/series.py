@@ -5,7 +5,7 @@ from dataclasses import astuple, replace
 from statistics import NormalDist
 
 from ....domain.comparisons import EARLY_MISSES, FEWEST_DRAWS, ONLY_NEW, ONLY_OLD, Comparison, Figure, Winner
-from ....domain.draws import Draw
+from ....domain.draws import AnyDraw, Draw
 from ....domain.estimates import Estimate
 from ....domain.inference_graphs import Outcome
 from ....domain.plans import Plan
@@ -31,7 +31,8 @@ class ComparisonSeries(Series):
         self.interval = Interval(plan.spec.margin, plan.spec.confidence + self._early_misses)
         self._difference: Figure | None = None
 
-    def extend(self, draw: Draw, outcome: Outcome) -> None:
+    def extend(self, draw: AnyDraw, outcome: Outcome) -> None:
+        assert isinstance(draw, Draw)
         self.count += 1
         parts, crowd, margin = self._parts, self._crowd, self.interval.margin
         parts.extend(draw, outcome)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ....domain.draws import Draw
+from ....domain.draws import LinkingDraw
 from ....domain.inference_graphs import Outcome, Verdict
 from ....domain.visits import Visit
 from ..estimator import Reading, Stake, unanimous
@@ -33,15 +33,18 @@ class LinkingEstimator:
 
     @classmethod
     def replay(
-        cls, linked_mentions: int, draws: Iterable[Draw], groups: dict[int, int], unsure_as: Verdict = Verdict.UNSURE
+        cls,
+        linked_mentions: int,
+        draws: Iterable[LinkingDraw],
+        groups: dict[int, int],
+        unsure_as: Verdict = Verdict.UNSURE,
     ) -> Self:
         estimator, outcome = cls(linked_mentions, unsure_as), Outcome({}, groups)
         for draw in draws:
             estimator.extend(draw, outcome)
         return estimator
 
-    def extend(self, draw: Draw, outcome: Outcome) -> None:
-        assert draw.visit
+    def extend(self, draw: LinkingDraw, outcome: Outcome) -> None:
         visit = self._latest = draw.visit
         purity = self.entities.setdefault(visit.entity, Purity(self._unsure_as))
         self._draws += 1
@@ -98,7 +101,7 @@ class LinkingEstimator:
         self._table[row] = values
 
 
-def _place(draw: Draw, outcome: Outcome, purity: Purity) -> Purity:
+def _place(draw: LinkingDraw, outcome: Outcome, purity: Purity) -> Purity:
     for node in draw.ig.mentions:
         purity.place(node.mention, outcome.groups[node.mention])
     return purity

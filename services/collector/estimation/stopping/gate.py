@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ....domain.draws import Draw
+from ....domain.draws import AnyDraw
 from ....domain.estimates import Decision, Estimate
 from ....domain.inference_graphs import Outcome, Verdict
 from ....domain.measures import MEASURES
@@ -31,9 +31,9 @@ class UnsureExtremes:
     def __init__(self, estimator: Estimator, make: Callable[[Verdict], Estimator]) -> None:
         self.if_wrong = self.if_right = estimator
         self._estimator, self._make = estimator, make
-        self._waiting: list[tuple[Draw, Outcome]] = []
+        self._waiting: list[tuple[AnyDraw, Outcome]] = []
 
-    def extend(self, draw: Draw, outcome: Outcome) -> None:
+    def extend(self, draw: AnyDraw, outcome: Outcome) -> None:
         self._waiting.append((draw, outcome))
 
     def catch_up(self, reading: Reading) -> None:
@@ -79,7 +79,7 @@ class Gate:
     def ends_audit(self) -> bool:
         return self.decision is not None and not self.goes_on
 
-    def extend(self, draw: Draw, outcome: Outcome) -> None:
+    def extend(self, draw: AnyDraw, outcome: Outcome) -> None:
         if self._counts_unsure and not self.decision:
             self._extremes.extend(draw, outcome)
 

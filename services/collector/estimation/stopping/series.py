@@ -3,7 +3,7 @@
 from typing import cast
 
 from ....domain.baselines import Baseline
-from ....domain.draws import Draw, Inferred
+from ....domain.draws import AnyDraw, Inferred, InferredDraw, LinkingDraw
 from ....domain.estimates import Estimate, Stop, Unsure
 from ....domain.inference_graphs import Outcome, Verdict
 from ....domain.plans import Measure, Plan
@@ -43,11 +43,11 @@ class Series:
         self._inferred: Inferred | None = None
         self._compares = isinstance(self.estimator, Comparing)
 
-    def extend(self, draw: Draw, outcome: Outcome) -> None:
+    def extend(self, draw: AnyDraw, outcome: Outcome) -> None:
         self.count += 1
-        if draw.inferred:
-            self._inferred = draw.inferred
-        elif draw.units or draw.visit or draw.ig.questions:
+        if isinstance(draw, InferredDraw):
+            self._inferred = draw.inferred or self._inferred
+        elif isinstance(draw, LinkingDraw) or draw.units or draw.ig.questions:
             self.estimator.extend(draw, outcome)
             self._crowd.extend(draw, outcome)
             self._uncorrected = self.estimator.reading()

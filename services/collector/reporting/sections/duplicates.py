@@ -12,7 +12,9 @@ def duplicates(findings: Findings) -> list[Duplicate]:
     for question, card, reply in findings.settled("duplicates"):
         if reply and not reply.empty:
             shown = zip(question.candidates, card.candidates, strict=True)
-            same = [other for row, other in shown if row in reply.ticked] + [EntityCard(*each) for each in reply.added]
+            same = [other for row, other in shown if row in reply.ticked] + [
+                EntityCard(id, name) for id, name in reply.added
+            ]
             ids = {card.entity.id, *(other.id for other in same)}
             if not ids <= listed.get(card.entity.id, set()):
                 found.append(Duplicate(entity=card.entity, same_as=same))

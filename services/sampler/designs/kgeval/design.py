@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ....domain.draws import Draw, DrawKey, Inferred
+from ....domain.draws import DrawKey, Inferred, InferredDraw
 from ....domain.errors import TooLarge
 from ....domain.inference_graphs import InferenceGraph, Outcome, Verdict
 from ....domain.plans import Plan
@@ -50,7 +50,7 @@ class KGEval:
         self._closed = False
         self._start_over()
 
-    def propose(self) -> Draw | None:
+    def propose(self) -> InferredDraw | None:
         number = len(self._asked)
         if self._closed or len(self._verdicts) < number:
             return None
@@ -59,19 +59,19 @@ class KGEval:
         unknown = ~self.logic.labelled
         unknown[self._asked] = False
         if not unknown.any():
-            return Draw(key, InferenceGraph(), last=True, inferred=self._inferred())
+            return InferredDraw(key, InferenceGraph(), last=True, inferred=self._inferred())
         triple = int(self._seeds[number]) if number < len(self._seeds) else self.choose(np.flatnonzero(unknown))
         node = Builder(graph, self._plan).node(triple, self._chance())
-        return Draw(key, InferenceGraph((node,)), last=False, inferred=self._inferred())
+        return InferredDraw(key, InferenceGraph((node,)), last=False, inferred=self._inferred())
 
-    def record(self, draw: Draw) -> None:
+    def record(self, draw: InferredDraw) -> None:
         for node in draw.ig.triples:
             self._places[draw.key.number] = len(self._asked)
             self._asked.append(node.triple)
         self._draws += 1
         self._closed = draw.last
 
-    def learn(self, draw: Draw, outcome: Outcome | None) -> None:
+    def learn(self, draw: InferredDraw, outcome: Outcome | None) -> None:
         if draw.last:
             return
         number = self._places[draw.key.number]

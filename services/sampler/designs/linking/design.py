@@ -7,7 +7,7 @@ from itertools import combinations, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from ....domain.draws import Draw
+from ....domain.draws import LinkingDraw
 from ....domain.inference_graphs import NONE, Outcome
 from ....domain.plans import Plan
 from ...graph import Graph
@@ -16,7 +16,7 @@ from ..tags import mention_tags, uniform
 from .frame import LinkingFrame
 
 
-def linking_design(graph: Graph, plan: Plan) -> Design:
+def linking_design(graph: Graph, plan: Plan) -> Design[LinkingDraw]:
     """Under one seed, `auto` draws much the same mentions from every version of a graph."""
     if plan.spec.design == "auto":
         return RisingLevel(graph, plan)
@@ -34,7 +34,7 @@ class WithReplacement:
         self._linked = graph.population.linked_mentions
         self._drawn: set[int] = set()
 
-    def propose(self) -> Draw | None:
+    def propose(self) -> LinkingDraw | None:
         if len(self._drawn) == self._linked:
             return None
         frame, random = self._frame, self._random.generator(self._number)
@@ -44,11 +44,11 @@ class WithReplacement:
         last = len(self._drawn) + len(set(mentions) - self._drawn) == self._linked
         return frame.draw(self._number, place, mentions, last)
 
-    def record(self, draw: Draw) -> None:
+    def record(self, draw: LinkingDraw) -> None:
         self._number += 1
         self._drawn.update(node.mention for node in draw.ig.mentions)
 
-    def learn(self, draw: Draw, outcome: Outcome | None) -> None:
+    def learn(self, draw: LinkingDraw, outcome: Outcome | None) -> None:
         """Labels change nothing."""
 
 
@@ -74,7 +74,7 @@ class RisingLevel:
         self._queues: dict[int, MentionQueue] = {}
         self._admit()
 
-    def propose(self) -> Draw | None:
+    def propose(self) -> LinkingDraw | None:
         if not self._due:
             return None
         level, place = self._due[0]
@@ -84,7 +84,7 @@ class RisingLevel:
         mentions = self._queues[place].between(taken, taken + 1 if taken else self._depth.choose(len(self._taken)))
         return self._frame.draw(self._number, place, mentions, len(mentions) == self._left, level)
 
-    def record(self, draw: Draw) -> None:
+    def record(self, draw: LinkingDraw) -> None:
         _, place = heapq.heappop(self._due)
         if place not in self._taken:
             self._admit()
@@ -94,8 +94,8 @@ class RisingLevel:
         self._number += 1
         self._left -= len(draw.ig.mentions)
 
-    def learn(self, draw: Draw, outcome: Outcome | None) -> None:
-        if draw.visit and draw.visit.size > 2 and len(draw.ig.mentions) > 1:
+    def learn(self, draw: LinkingDraw, outcome: Outcome | None) -> None:
+        if draw.visit.size > 2 and len(draw.ig.mentions) > 1:
             groups = [outcome.groups[node.mention] for node in draw.ig.mentions[:3]] if outcome else []
             self._depth.learn(draw.key.number, [group for group in groups if group != NONE])
 

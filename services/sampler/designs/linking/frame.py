@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ....domain.draws import Draw, DrawKey
+from ....domain.draws import DrawKey, LinkingDraw
 from ....domain.inference_graphs import InferenceGraph, MentionNode
 from ....domain.visits import Visit
 from ...columns import Strings
@@ -42,10 +42,10 @@ class LinkingFrame:
         first = starts[self.entities[place]]
         return members[first : first + self.sizes[place]]
 
-    def draw(self, number: int, place: int, mentions: list[int], last: bool, level: float | None = None) -> Draw:
+    def draw(self, number: int, place: int, mentions: list[int], last: bool, level: float | None = None) -> LinkingDraw:
         entity, sources = self.entities.item(place), self._graph.mention_source
         predictors = () if level is None else tuple((self._predictors[place] - self._centre).tolist())
-        return Draw(
+        return LinkingDraw(
             DrawKey("linking", number),
             InferenceGraph(mentions=tuple(MentionNode(row, entity, sources.item(row)) for row in mentions)),
             last,

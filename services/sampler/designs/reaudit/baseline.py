@@ -19,7 +19,7 @@ from ....domain.baselines import (
     WeightedSum,
 )
 from ....domain.cards import TripleCard
-from ....domain.draws import Draw, DrawKey
+from ....domain.draws import AnyDraw, Draw, DrawKey, LinkingDraw
 from ....domain.inference_graphs import NONE, InferenceGraph, Outcome, TripleNode, Verdict
 from ....domain.plans import Measure, Plan
 from ....domain.ratio_baselines import RatioBaseline
@@ -53,16 +53,19 @@ class EarlierAudit:
     graph: Graph
     plan: Plan
     baseline: Baseline | None
-    draws: Mapping[DrawKey, Draw]
+    draws: Mapping[DrawKey, AnyDraw]
     outcomes: Mapping[DrawKey, Outcome | None]
 
-    def completed(self, measure: Measure) -> Iterator[tuple[Draw, Outcome]]:
+    def completed(self, measure: Measure) -> Iterator[tuple[AnyDraw, Outcome]]:
         """Up to the first draw that is still open: hard ones finish late, so any beyond it are no fair sample."""
         for number in count():
             key = DrawKey(measure, number)
             if (outcome := self.outcomes.get(key)) is None:
                 return
             yield self.draws[key], outcome
+
+    def sampled_triples(self) -> list[tuple[Draw, Outcome]]:
+        return [(draw, outcome) for draw, outcome in self.completed("triples") if isinstance(draw, Draw)]
 
 
 def make_baseline(graph: Graph, plan: Plan, earlier: EarlierAudit) -> DifferenceBaseline:
@@ -97,7 +100,7 @@ def make_baseline(graph: Graph, plan: Plan, earlier: EarlierAudit) -> Difference
     )
 
 
-def deleted_cards(baseline: Baseline | None, draw: Draw) -> dict[int, TripleCard]:
+def deleted_cards(baseline: Baseline | None, draw: AnyDraw) -> dict[int, TripleCard]:
     """The words of a draw's deleted triples, which the graph no longer has."""
     stored = baseline.triples.deleted_sample if isinstance(baseline, DifferenceBaseline) and baseline.triples else ()
     return {node.triple: card for node, card in stored if node in draw.ig.triples}
@@ -174,7 +177,7 @@ def _still_a_sample(earlier: EarlierAudit, builds_on_others: bool, rows: Rows, v
 
 def _estimates(earlier: EarlierAudit) -> tuple[tuple[WeightedSum, ...], float]:
     """The earlier audit's estimate after those that it rests on, and the evidence behind it."""
-    completed = [(draw, outcome) for draw, outcome in earlier.completed("triples") if draw.units]
+    completed = [(draw, outcome) for draw, outcome in earlier.sampled_triples() if draw.units]
     before = earlier.baseline.triples if isinstance(earlier.baseline, DifferenceBaseline) else None
     if before is None:
         sample = _sample(earlier.graph.population.triples, completed, WHOLE)
@@ -203,14 +206,12 @@ def _favouring_joint_draws(
         return None
     if not (JOINT_CHANGES[0] * size <= changed <= JOINT_CHANGES[1] * size and evidence <= JOINT_SAMPLED * size):
         return None
-    shown = shown_by(
-        [(draw, outcome) for draw, outcome in earlier.completed("triples") if draw.part != DELETED], evidence
-    )
+    shown = shown_by([(draw, outcome) for draw, outcome in earlier.sampled_triples() if draw.part != DELETED], evidence)
     return shown if shown.unexplained > JOINT_UNEXPLAINED else None
 
 
 def _links(plan: Plan, earlier: EarlierAudit, relinking: Relinking) -> tuple[LinkSample, ...]:
-    completed = [(draw, outcome) for draw, outcome in earlier.completed("linking") if draw.visit]
+    completed = [(draw, outcome) for draw, outcome in earlier.completed("linking") if isinstance(draw, LinkingDraw)]
     before = earlier.baseline.links if isinstance(earlier.baseline, DifferenceBaseline) else ()
     if not (completed or before) or plan.spec.linking_unit != earlier.plan.spec.linking_unit:
         return ()

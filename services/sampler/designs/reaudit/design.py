@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
+from typing import Any
 
 from ....domain.baselines import ADDED, DELETED, JOINT, WHOLE, Baseline, TripleBaseline
-from ....domain.draws import Draw, DrawKey, Unit
+from ....domain.draws import Draw, DrawKey, LinkingDraw, Unit
 from ....domain.inference_graphs import InferenceGraph, Outcome, Verdict
 from ....domain.plans import Measure, Plan
 from ....domain.ratio_baselines import RatioBaseline, blend
@@ -22,12 +23,12 @@ PRIOR_LABELS = 6
 So one error among a part's first labels does not double its draws.
 """
 
-MakeDesign = Callable[[Graph, Plan], Design]
+MakeDesign = Callable[[Graph, Plan], Design[Any]]
 Preference = Callable[[Mapping[int, float], Mapping[int, float]], list[int]]
 """From each part's evidence and relative variance to the changed parts that are better than the whole, best first."""
 
 
-def triple_reaudit(graph: Graph, plan: Plan, baseline: Baseline, make: MakeDesign) -> Design:
+def triple_reaudit(graph: Graph, plan: Plan, baseline: Baseline, make: MakeDesign) -> Design[Any]:
     """`make` is the audit's own design. It draws from the whole graph, and from the added triples as a graph."""
     if isinstance(baseline, RatioBaseline):
         return _ratio_reaudit(graph, plan, baseline, make) if baseline.serves(plan) else make(graph, plan)
@@ -45,7 +46,7 @@ def triple_reaudit(graph: Graph, plan: Plan, baseline: Baseline, make: MakeDesig
     return PartsDesign("triples", designs, _neyman(triples), _accuracy(baseline))
 
 
-def linking_reaudit(graph: Graph, plan: Plan, baseline: Baseline, make: MakeDesign) -> Design:
+def linking_reaudit(graph: Graph, plan: Plan, baseline: Baseline, make: MakeDesign) -> Design[Any]:
     if isinstance(baseline, RatioBaseline):
         return make(graph, replace(plan, seed=baseline.linking_seed))
     design = make(graph, replace(plan, seed=baseline.seed))
@@ -59,13 +60,13 @@ class PartsDesign:
     """
 
     def __init__(
-        self, measure: Measure, designs: dict[int, Design], prefer: Preference | None = None, accuracy: float = 0.5
+        self, measure: Measure, designs: dict[int, Design[Any]], prefer: Preference | None = None, accuracy: float = 0.5
     ) -> None:
         self.designs = designs
         self._judged = {part: design for part, design in designs.items() if isinstance(design, JudgedDesign)}
         self._measure, self._prefer, self._accuracy = measure, prefer, accuracy
         self._number = 0
-        self._own: dict[int, Draw] = {}
+        self._own: dict[int, Draw | LinkingDraw] = {}
         """Each draw as its part's design numbered it."""
         self._counts = dict.fromkeys(designs, 0)
         self._evidence = dict.fromkeys(designs, 0.0)
@@ -73,7 +74,8 @@ class PartsDesign:
         self._labelled: defaultdict[int, int] = defaultdict(int)
         self._right: defaultdict[int, int] = defaultdict(int)
 
-    def propose(self) -> Draw | None:
+    def propose(self) -> Any:
+        """A draw of the kind that its parts' designs make, or None."""
         key = DrawKey(self._measure, self._number)
         if len(self.designs) == 1 and not self._number:
             return Draw(key, InferenceGraph(), last=False)
@@ -83,15 +85,15 @@ class PartsDesign:
         draw = self.designs[WHOLE].propose()
         return draw and replace(draw, key=key)
 
-    def record(self, draw: Draw) -> None:
+    def record(self, draw: Draw | LinkingDraw) -> None:
         self._number += 1
-        if draw.units or draw.visit:
+        if isinstance(draw, LinkingDraw) or draw.units:
             own = self._own[draw.key.number] = replace(draw, key=DrawKey(self._measure, self._counts[draw.part]))
             self.designs[draw.part].record(own)
             self._counts[draw.part] += 1
-            self._evidence[draw.part] += draw.weight
+            self._evidence[draw.part] += draw.weight if isinstance(draw, Draw) else 1.0
 
-    def learn(self, draw: Draw, outcome: Outcome | None) -> None:
+    def learn(self, draw: Draw | LinkingDraw, outcome: Outcome | None) -> None:
         if draw.key.number not in self._own:
             return
         before = self._verdicts.get(draw.key.number, [])
@@ -171,7 +173,7 @@ def _neyman(baseline: TripleBaseline) -> Preference:
     return prefer
 
 
-def _ratio_reaudit(graph: Graph, plan: Plan, baseline: RatioBaseline, make: MakeDesign) -> Design:
+def _ratio_reaudit(graph: Graph, plan: Plan, baseline: RatioBaseline, make: MakeDesign) -> Design[Any]:
     """As release 0.1.0 drew: from the added triples until they have their share of the evidence."""
     version, name = len(baseline.audits), baseline.versions_array
     designs = {WHOLE: make(graph, replace(plan, seed=reseeded(plan.seed, version, WHOLE)))}
