@@ -40,6 +40,8 @@ def stored_labels(graph: Graph, plan: Plan, labels_id: str) -> GivenLabels | Non
     """`graph` is the whole one. An audit of one group takes the labels in that group, if there are any."""
     if "triples" not in plan.measures:
         raise UserError("The labels are of triples, and this audit does not measure them.")
+    if plan.population.pair:
+        raise UserError("A comparison cannot use labels that you already have.")
     unknown = NotFound("The graph has no labels with that id. Send them to it first.")
 
     def missing() -> dict[str, np.ndarray]:

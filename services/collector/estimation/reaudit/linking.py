@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ....domain.baselines import LinkSample
-from ....domain.inference_graphs import Verdict
+from ....domain.inference_graphs import Outcome, Verdict
 from ..estimator import Difference, Reading
 from ..linking.estimator import LinkingEstimator
 from ..stopping.intervals import at_edge, possible_mean
@@ -30,11 +30,13 @@ class LinkingReauditEstimator(LinkingEstimator):
     def __init__(
         self, linked_mentions: int, samples: Sequence[LinkSample], unsure_as: Verdict = Verdict.UNSURE
     ) -> None:
-        super().__init__(linked_mentions, unsure_as)
+        super().__init__(linked_mentions, unsure_as, wide=False)
         self._changed = samples[-1].changed
         self._earlier = self._carried = Carried(Reading(None), 0.0, 0.0)
         for sample in samples:
-            own = LinkingEstimator.replay(sample.linked_mentions, sample.draws, sample.groups, unsure_as)
+            own = LinkingEstimator(sample.linked_mentions, unsure_as, wide=False)
+            for draw in sample.draws:
+                own.extend(draw, Outcome({}, sample.groups))
             self._earlier = _joined(self._carried, own.reading(), len(sample.draws))
             self._carried = _after_edit(self._earlier, sample.changed)
 
@@ -86,6 +88,7 @@ def _joined(carried: Carried, own: Reading, draws: int) -> Carried:
     earlier, fresh = addends = _addends(carried, own, draws)
     reading = weighted_sum(addends)
     if earlier.weight and fresh.weight:
-        reading = reading._replace(least=own.least, most=own.most)
+        depth = sum(addend.weight * addend.reading.depth for addend in addends)
+        reading = reading._replace(least=own.least, most=own.most, depth=depth)
     variance = sum(addend.weight**2 / addend.evidence for addend in addends if addend.weight)
     return Carried(reading, 1 / variance if variance else math.inf, earlier.weight * carried.bias)
