@@ -38,7 +38,7 @@ class ComparisonSeries(Series):
         parts.extend(draw, outcome)
         crowd.extend(draw, outcome)
         found = self._difference = self._measured(self.interval) if parts.known else None
-        self.reading = parts.reading()._replace(mean=found and found.estimate)
+        self.reading = parts.reading()._replace(mean=found.estimate if found else None)
         half = _half(found) if found and parts.seen_enough else math.inf
         if crowd.unconfirmed:
             self.needs_votes = draw.last or half - self._split_reach() <= margin

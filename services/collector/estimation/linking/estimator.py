@@ -17,7 +17,7 @@ from .two_stage import Fit, Sample, summary, two_stage
 
 class LinkingEstimator:
     def __init__(self, linked_mentions: int, unsure_as: Verdict = Verdict.UNSURE, wide: bool = True) -> None:
-        """`wide` is as in `two_stage`. Re-audits, and audits stored by release 0.1.0, keep it."""
+        """`wide` is as in `two_stage`. Audits stored by release 0.1.0 keep it."""
         self._wide = wide
         self.entities: dict[int, Purity] = {}
         self.stakes: list[Stake] = []
