@@ -44,7 +44,7 @@ def suspects(state: SamplerState, limit: int) -> list[Suspect]:
     )
     wrong = _chances_wrong(graph, inputs.features(), draws, verdicts, rows)
     usual = STANDS_OUT * wrong.mean() / (1 - wrong.mean())
-    labelled = [triple for draw in (*draws, *(outcome.triples for outcome in given)) for triple in draw]
+    labelled = [triple for draw in draws for triple in draw] + [triple for each in given for triple in each.triples]
     wrong[np.isin(rows, labelled) | (wrong < usual / (1 + usual))] = 0
     likeliest = np.argsort(-wrong, kind="stable")[:limit]
     return [Suspect(graph.triple_card(rows.item(at)), round(wrong.item(at), 3)) for at in likeliest if wrong[at]]
