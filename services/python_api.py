@@ -184,6 +184,7 @@ def clean(
         settings |= {"keep_accuracy": keep_accuracy} | ({"judge": _judge_settings(server, judge)} if judge else {})
         audit_id = _start(server, imported.id, settings, fresh)
         _answer_all(client, audit_id, {"triples": label})
+        deque(client.watch(audit_id), maxlen=0)
         lines, own_form = client.kept(audit_id, "jsonl")
         if output and format:
             content, own_form = client.kept(audit_id, format)

@@ -18,6 +18,7 @@ class StateWithoutGraph(SamplerState):
     def __init__(self, created: AuditCreated, cause: str) -> None:
         self.created, self.controls, self.stopped_by = created, created.controls, None
         self.revoked, self.wants_check = set(), False
+        self.draws = {}
         self._cause, self.judging, self.cleaning = cause, None, None
 
     def apply(self, event: SamplerEvent) -> None:

@@ -19,6 +19,8 @@ from .graphs import CurrentSampler
 
 router = APIRouter(prefix="/v1/audits", tags=["audits"], responses=USUAL | problems(409))
 _BYTES = "application/octet-stream"
+LOOKS, PAUSE = 30, 0.1
+"""The sampler is the last service to hear of an audit's end, so a caller who knows of it may be early."""
 
 
 @router.get("/{audit_id}/kept", response_class=FileResponse, responses={200: {"content": {_BYTES: {}}}})
@@ -54,7 +56,11 @@ async def get_dropped(audit_id: str, _: Admin, sampler: CurrentSampler) -> Strea
 
 
 async def _selection(sampler: Sampler, audit_id: str) -> Selection:
-    await sampler.get(audit_id)
+    for _ in range(LOOKS):
+        audit = await sampler.get(audit_id)
+        if audit.status != "running" or not audit.spec.keep_accuracy:
+            break
+        await asyncio.sleep(PAUSE)
     await sampler.inbox.read(audit_id)
     async with sampler.journal.turn(audit_id) as turn:
         return await asyncio.to_thread(Selection.of, turn.state)
