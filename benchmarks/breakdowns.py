@@ -73,7 +73,7 @@ def make_graph(folder: Path, kind: Kind) -> Graph:
     } | ({"text": [f"c{n}" + " word" * CHUNK_WORDS for n in chunk]} if kind.text else {})
     lines = ("\t".join(row) + "\n" for row in (columns, *zip(*columns.values(), strict=True)))
     (folder / "triples.tsv").write_text("".join(lines), encoding="utf-8")
-    import_graph([folder / "triples.tsv"], folder / "graph", ImportOptions(keep=("document",)))
+    import_graph([folder / "triples.tsv"], folder / "graph", ImportOptions(by=("document",)))
     return Graph.open(folder / "graph")
 
 

@@ -224,10 +224,10 @@ class Client:
         return TypeAdapter(Passage).validate_json(self.request("GET", f"/v1/tasks/{task.id}/source", params=query).text)
 
     def workbook(
-        self, audit_id: str, annotator: str | None = None, rows: int | None = None, days: float | None = None
+        self, audit_id: str, annotator: str | None = None, max_rows: int | None = None, days: float | None = None
     ) -> Workbook:
         """The tasks that the audit will probably need, for an expert to answer in a spreadsheet."""
-        options = {"audit_id": audit_id, "annotator": annotator, "rows": rows, "days": days}
+        options = {"audit_id": audit_id, "annotator": annotator, "max_rows": max_rows, "days": days}
         body = {name: value for name, value in options.items() if value is not None}
         reply = self.request("POST", "/v1/workbooks", json=body, again=True)
         return Workbook(reply.content, int(reply.headers[ROWS_HEADER]))

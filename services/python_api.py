@@ -144,8 +144,8 @@ def audit(
     if not (functions or unattended):
         raise UserError("Give a `label`, `link`, `match` or `facts` function; or a `judge` with `unattended=True`.")
     settings.setdefault("measure", list(functions) or "triples")
-    options = (options or ImportOptions()).keeping([by] if isinstance(by, str) else by)
-    options = options.keeping([label_column] if label_column and labels is None else [])
+    options = (options or ImportOptions()).also_by([by] if isinstance(by, str) else by)
+    options = options.also_by([label_column] if label_column and labels is None else [])
     with _imported(graph, rules, options, data) as (server, imported):
         if labels is not None or label_column:
             settings["labels"] = _send_labels(server.client, imported.id, labels, label_column)

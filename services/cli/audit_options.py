@@ -3,62 +3,57 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-import typer
-
 from ..domain.errors import UserError
+from .flags import option
+from .panels import AUDIT, BUDGET, JUDGE, MEASURES, METHOD
 
 DESIGNS = "auto, srs, twcs, weighted, stratified or kgeval"
 
 _BUDGET = {"max_answers": "answers", "max_seconds": "seconds", "max_money": "money"}
 _PRICES = ("hourly_rate", "price_per_answer")
 _COSTS = "Seconds for subject, triple, word, new_entity, known_entity or same_source. Repeatable."
-_MEASURES = "triples, linking, both of those, duplicates or completeness. Repeatable."
+_MEASURES = "triples, linking, both (of those), duplicates or completeness. Repeatable."
 _FOCUS = "Audit one group of a breakdown alone, such as predicate=bornIn."
 _QUESTION = "What makes a triple correct: supported (by its source) or true."
 _JUDGE = "A model that reads first, so that people check less. Text goes to OPENAI_BASE_URL, or else to OpenAI."
 _UNATTENDED = "Ask no one, and end with the judge's opinion. People can take the audit up later."
+_THRESHOLD = "The pass mark: stop as soon as the graph is shown to be above or below it."
+_MARGIN = "Stop when the interval is this narrow: 0.05 is ±5%."
+_KEEP = "Find the largest part of the graph that is this accurate, such as 0.95."
+_BASELINE = "Reuse the answers of this earlier audit: its id, or 'last'."
 _CAPS = {"max_judge_calls": "max_calls", "max_judge_tokens": "max_tokens"}
-_CONSTANTS = "cluster_size, strata, patience, fewest_strata, seed_set or inferable. Repeatable."
+_CONSTANTS = "A design's constant: cluster_size, strata, patience, fewest_strata, seed_set or inferable. Repeatable."
 
 
-def audit_flag(text: str, *names: str, default: str | bool = False, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=text, show_default=default, metavar=metavar, rich_help_panel="The audit")
-
-
-def _spending(text: str, default: str | bool = False, metavar: str | None = None) -> Any:
-    return typer.Option(help=text, show_default=default, metavar=metavar, rich_help_panel="Costs and budget")
-
-
-def _judging(text: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=text, show_default=False, metavar=metavar, rich_help_panel="A model as judge")
+Share = float | None
 
 
 @dataclass(frozen=True)
 class SpecFlags:
     """Those that live and simulated audits share."""
 
-    margin: Annotated[float | None, audit_flag("Half the interval's width at the end.", default="0.05")] = None
-    linking_margin: Annotated[float | None, audit_flag("The same for linking.", default="the margin")] = None
-    duplicates_margin: Annotated[float | None, audit_flag("The same for duplicates.", default="the margin")] = None
-    completeness_margin: Annotated[float | None, audit_flag("The same for completeness.", default="the margin")] = None
-    confidence: Annotated[float | None, audit_flag("How often the interval holds the truth.", default="0.95")] = None
-    measure: Annotated[list[str] | None, audit_flag(_MEASURES, default="triples and linking")] = None
-    question: Annotated[str | None, audit_flag(_QUESTION, default="supported if there is text")] = None
-    linking_unit: Annotated[str | None, audit_flag("pairs, or mentions for B-cubed.", default="pairs")] = None
-    threshold: Annotated[float | None, audit_flag("Pass or fail the first measure against this.")] = None
-    linking_threshold: Annotated[float | None, audit_flag("The same for linking.")] = None
-    duplicates_threshold: Annotated[float | None, audit_flag("Pass only below this share of duplicates.")] = None
-    completeness_threshold: Annotated[float | None, audit_flag("Pass only above this completeness.")] = None
-    keep_accuracy: Annotated[float | None, audit_flag("Find the largest part that is this accurate.")] = None
-    anytime: Annotated[bool, audit_flag("A wider interval that holds whenever you stop.", "--anytime")] = False
-    design_option: Annotated[list[str] | None, audit_flag(_CONSTANTS, metavar="NAME=VALUE")] = None
-    cost_model: Annotated[str | None, _spending("reading, text or entity.", default="by the sources")] = None
-    cost: Annotated[list[str] | None, _spending(_COSTS, metavar="NAME=SECONDS")] = None
-    max_answers: Annotated[int | None, _spending("Stop after this many answers.")] = None
-    max_seconds: Annotated[float | None, _spending("Stop after this much human time.")] = None
-    max_money: Annotated[float | None, _spending("Stop at this price. Needs one of the next two.")] = None
-    hourly_rate: Annotated[float | None, _spending("The price of an hour of human time.")] = None
-    price_per_answer: Annotated[float | None, _spending("The price of one answer.")] = None
+    keep_accuracy: Annotated[Share, option(None, _KEEP, metavar="SHARE")] = None
+    margin: Annotated[Share, option(None, _MARGIN, default="0.05", metavar="SHARE")] = None
+    threshold: Annotated[Share, option(None, _THRESHOLD, metavar="SHARE")] = None
+    measure: Annotated[list[str] | None, option(None, _MEASURES, default="triples and linking", metavar="NAME")] = None
+    max_answers: Annotated[int | None, option(BUDGET, "Stop after this many answers.")] = None
+    max_seconds: Annotated[float | None, option(BUDGET, "Stop after this much human time.")] = None
+    max_money: Annotated[float | None, option(BUDGET, "Stop at this price. Needs one of the next two.")] = None
+    hourly_rate: Annotated[float | None, option(BUDGET, "The price of an hour of human time.")] = None
+    price_per_answer: Annotated[float | None, option(BUDGET, "The price of one answer.")] = None
+    question: Annotated[str | None, option(AUDIT, _QUESTION, default="supported if there is text")] = None
+    confidence: Annotated[Share, option(AUDIT, "How often the interval holds the truth.", default="0.95")] = None
+    anytime: Annotated[bool, option(AUDIT, "A wider interval that holds whenever you stop.", "--anytime")] = False
+    linking_margin: Annotated[Share, option(MEASURES, "In place of --margin, for linking.")] = None
+    duplicates_margin: Annotated[Share, option(MEASURES, "The same for duplicates.")] = None
+    completeness_margin: Annotated[Share, option(MEASURES, "The same for completeness.")] = None
+    linking_threshold: Annotated[Share, option(MEASURES, "Pass only above this linking accuracy.")] = None
+    duplicates_threshold: Annotated[Share, option(MEASURES, "Pass only below this share of duplicates.")] = None
+    completeness_threshold: Annotated[Share, option(MEASURES, "Pass only above this completeness.")] = None
+    linking_unit: Annotated[str | None, option(MEASURES, "pairs, or mentions for B-cubed.", default="pairs")] = None
+    cost_model: Annotated[str | None, option(METHOD, "reading, text or entity.", default="by the sources")] = None
+    cost: Annotated[list[str] | None, option(METHOD, _COSTS, metavar="NAME=SECONDS")] = None
+    design_option: Annotated[list[str] | None, option(METHOD, _CONSTANTS, metavar="NAME=VALUE")] = None
 
     def given(self) -> dict[str, Any]:
         """In the shape that `POST /v1/audits` takes."""
@@ -76,15 +71,15 @@ class SpecFlags:
 
 @dataclass(frozen=True)
 class AuditFlags(SpecFlags):
-    design: Annotated[str | None, audit_flag(f"{DESIGNS}.", default="auto")] = None
-    seed: Annotated[int | None, audit_flag("Of the draws.", default="random")] = None
-    baseline: Annotated[str | None, audit_flag("Reuse this earlier audit: its id, or 'last'.", metavar="AUDIT")] = None
-    focus: Annotated[str | None, audit_flag(_FOCUS, metavar="BY=GROUP")] = None
-    instructions: Annotated[str | None, audit_flag("Shown to annotators.")] = None
-    judge: Annotated[str | None, _judging(_JUDGE, metavar="MODEL")] = None
-    max_judge_calls: Annotated[int | None, _judging("Call it no more often than this.")] = None
-    max_judge_tokens: Annotated[int | None, _judging("Start no call that is expected to pass this total.")] = None
-    unattended: Annotated[bool, _judging(_UNATTENDED, "--unattended")] = False
+    judge: Annotated[str | None, option(None, _JUDGE, metavar="MODEL")] = None
+    unattended: Annotated[bool, option(JUDGE, _UNATTENDED, "--unattended")] = False
+    max_judge_calls: Annotated[int | None, option(JUDGE, "Call it no more often than this.")] = None
+    max_judge_tokens: Annotated[int | None, option(JUDGE, "Start no call that is expected to pass this total.")] = None
+    instructions: Annotated[str | None, option(AUDIT, "Shown to annotators, in place of the default.")] = None
+    baseline: Annotated[str | None, option(AUDIT, _BASELINE, metavar="AUDIT")] = None
+    focus: Annotated[str | None, option(AUDIT, _FOCUS, metavar="BY=GROUP")] = None
+    design: Annotated[str | None, option(METHOD, f"{DESIGNS}.", default="auto")] = None
+    seed: Annotated[int | None, option(METHOD, "The same seed gives the same draws.", default="random")] = None
 
     def given(self) -> dict[str, Any]:
         given = super().given()
@@ -105,6 +100,13 @@ class AuditFlags(SpecFlags):
         from ..sampler.schemas import NewAudit
 
         return NewAudit(graph_id="", **self.given()).model_dump(mode="json", exclude_unset=True, exclude={"graph_id"})
+
+
+TRIPLES_ONLY = (
+    *("margin", "confidence", "question", "seed", "instructions", "judge", "max_judge_calls", "max_judge_tokens"),
+    *("cost_model", "cost", *_BUDGET, *_PRICES),
+)
+"""The flags that also apply to a comparison and to a cleaning."""
 
 
 def _named(pairs: list[str], usage: str) -> dict[str, str]:

@@ -9,9 +9,9 @@ import typer
 
 from ..domain.errors import UserError
 from ..domain.scratch import scratch_folder
-from .flags import spread
+from .flags import spread, without
 from .import_options import GraphPath, ImportFlags
-from .terminal import GATE_CODES, inert, progress_bar, user_errors
+from .terminal import GATE_CODES, AsJson, inert, progress_bar, user_errors
 
 if TYPE_CHECKING:
     from ..domain.checks import CheckReport
@@ -25,14 +25,17 @@ _FAIL_ON = "What fails: CHECK, CHECK=10 (more than 10), CHECK=2% (of the triples
 @spread
 def check(
     path: GraphPath,
-    flags: ImportFlags,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+    flags: Annotated[ImportFlags, without("by")],
+    as_json: AsJson = False,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write every faulty row to this CSV file.", dir_okay=False)
     ] = None,
     fail_on: Annotated[list[str] | None, typer.Option(help=_FAIL_ON, metavar="CHECK", show_default=False)] = None,
 ) -> None:
-    """List the faults that need no labels, with examples. Exits with 3 if one is over its limit."""
+    """List the faults that need no labels, with examples.
+
+    Exits with 0 when done, and 3 if a check fails.
+    """
     from ..sampler.checks.report import check_report, limits_of, rows_file
     from ..sampler.graph import Graph
     from ..sampler.importing.pipeline import import_graph
@@ -68,8 +71,8 @@ def _print(report: "CheckReport", skipped: int, output: Path | None) -> None:
         if more := found.count - len(found.examples):
             typer.echo(f"         and {more:,} more")
     typer.echo()
-    if report.clean:
-        typer.echo(f"Nothing found: {', '.join(report.clean)}.")
+    if report.nothing_found:
+        typer.echo(f"Nothing found: {', '.join(report.nothing_found)}.")
     for reason in dict.fromkeys(report.not_run.values()):
         typer.echo(f"Not run: {', '.join(name for name, why in report.not_run.items() if why == reason)}. {reason}")
     if skipped:

@@ -1,6 +1,5 @@
 """`kgaudit clean`: the largest part of a graph that is shown to be accurate enough."""
 
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,17 +8,16 @@ import typer
 
 from ..domain.cleaning.formats import PLAIN_TABLE, check_outputs, kept_format
 from ..domain.errors import UserError
-from .audit import Browser, UsualPort, keep_results, serving, show_console
-from .audit_options import AuditFlags
+from .audit_options import TRIPLES_ONLY, AuditFlags
 from .downloads import save
-from .flags import spread
+from .flags import only, spread
 from .import_options import GraphPath, ImportFlags
 from .remote import show_judge_forecast
-from .serve import Data, Host
+from .session import SessionFlags, session
 from .terminal import GATE_CODES, UNFINISHED, inert, progress_bar, user_errors
 
 if TYPE_CHECKING:
-    from ..collector.reporting.schemas import Cleaned
+    from ..collector.reporting.schemas import Report
 
 commands = typer.Typer()
 
@@ -31,30 +29,23 @@ BAR, ROWS = 30, 9
 def clean(
     path: GraphPath,
     output: Annotated[Path, typer.Option("--output", "-o", help="For the kept triples. Its ending sets the format.")],
-    wishes: AuditFlags,
+    wishes: Annotated[AuditFlags, only("keep_accuracy", *TRIPLES_ONLY)],
     flags: ImportFlags,
-    dropped: Annotated[Path | None, typer.Option(help="For the rest, as CSV.", show_default="beside it")] = None,
-    terminal: Annotated[bool, typer.Option("--terminal", help="Ask the questions here, not in a browser.")] = False,
-    browser: Browser = True,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Start again, and reuse no earlier answers.")] = False,
-    host: Host = "127.0.0.1",
-    port: UsualPort = None,
-    data: Data = None,
+    how: SessionFlags,
 ) -> None:
-    """Save the largest part of a graph that is shown to reach --keep-accuracy. Run it again to resume.
+    """Save the largest part of a graph that is shown to be accurate enough.
+
+    The rest goes beside it, with reasons, in NAME.dropped.csv. Run it again to resume.
 
     Exits with 0 when done, 3 if only triples that people checked could be kept, and 5 if it is left unfinished.
     """
-    from .screens.display import describe, follow
-    from .screens.questions import ask_all
-
     with user_errors():
         if wishes.keep_accuracy is None:
             raise UserError("Say how accurate the kept part must be, such as --keep-accuracy 0.95.")
-        settings, dropped = wishes.settings(), dropped or output.with_name(f"{output.stem}.dropped.csv")
+        settings, dropped = wishes.settings(), output.with_name(f"{output.stem}.dropped.csv")
         check_outputs(flags.paths(path), output, dropped)
-    with user_errors(), serving(data, host, port) as server:
-        client = server.client
+    with session(how) as running:
+        server, client = running.server, running.server.client
         with progress_bar() as progress:
             graph = server.graph(flags.paths(path), flags.options(), progress)
         assert graph.report
@@ -62,37 +53,30 @@ def clean(
         if graph.report.skipped:
             typer.echo(f"Skipped {graph.report.skipped:,} rows, which are not kept: `kgaudit inspect` says why.")
         forecast = partial(show_judge_forecast, client, graph.id, settings)
-        started, new = server.audit(graph.id, settings, fresh, before_new=forecast)
-        live = started.status != "finished"
-        verb = "Started" if new else "Resuming" if live else "Found the finished"
-        typer.echo(f"{verb} audit {started.id}. Answers are kept in {server.data}.\n{describe(started, False)}")
-        with suppress(KeyboardInterrupt):
-            if live and terminal:
-                ask_all(client, started.id, started.instructions)
-            elif live:
-                show_console(server, f"audit={started.id}&view=annotate", browser, "Annotate at")
-                follow(client.watch(started.id))
-        report = client.report(started.id)
-        assert report.cleaning
-        typer.echo(f"\n{inert(report.summary)}")
-        _print_curve(report.cleaning)
-        keep_results(server, started.id)
-        if report.result.status != "finished":
-            typer.echo(
-                "Nothing was written. Run the same command to carry on, "
-                f"or add --max-answers {max(1, report.result.answers)} to take what is shown so far."
-            )
-            raise typer.Exit(UNFINISHED)
-        (content, own), rest = client.kept(started.id, format), client.dropped(started.id)
-        save(content, output)
-        save(rest, dropped)
-        typer.echo(f"Wrote {output}{'' if own else f' as {PLAIN_TABLE}'}. The rest, with reasons, is in {dropped}.")
-        if own and graph.report.layout == "graphrag":
-            typer.echo("It replaces the table of relationships. Communities and their reports must be built again.")
+        started, new = server.audit(graph.id, settings, how.fresh, before_new=forecast)
+        report = running.conduct(started, new, show=_print_findings)
+        finished = report.result.status == "finished"
+        if not finished:
+            answers = max(1, report.result.answers)
+            typer.echo(f"Nothing was written. To take what is shown so far, add --max-answers {answers}.")
+        else:
+            (content, own), rest = client.kept(started.id, format), client.dropped(started.id)
+            save(content, output)
+            save(rest, dropped)
+            form = "" if own else f" as {PLAIN_TABLE}"
+            typer.echo(f"Wrote {output}{form}. The rest, with reasons, is in {dropped}.")
+            if own and graph.report.layout == "graphrag":
+                typer.echo("It replaces the table of relationships. Build the communities and their reports again.")
+    if not finished:
+        raise typer.Exit(UNFINISHED)
+    assert report.cleaning
     raise typer.Exit(0 if report.cleaning.kept.reached else GATE_CODES["fail"])
 
 
-def _print_curve(cleaned: "Cleaned") -> None:
+def _print_findings(report: "Report") -> None:
+    typer.echo(f"\n{inert(report.summary)}")
+    cleaned = report.cleaning
+    assert cleaned
     if not (curve := cleaned.curve):
         return
     kept = cleaned.kept

@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .audit import Browser, Fresh, ReportFile, Terminal, UsualPort, conduct, serving
-from .audit_options import AuditFlags, audit_flag
-from .downloads import REPORTS, format_named
-from .flags import only, spread
+from .audit_options import TRIPLES_ONLY, AuditFlags
+from .flags import only, option, spread, without
 from .import_options import ImportFlags
 from .remote import show_judge_forecast
-from .serve import Data, Host
+from .session import SessionFlags, session
 from .terminal import inert, progress_bar, user_errors
 
 if TYPE_CHECKING:
@@ -21,44 +19,38 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_FLAGS = (
-    *("margin", "confidence", "question", "seed", "instructions", "judge", "max_judge_calls", "max_judge_tokens"),
-    *("cost_model", "cost", "max_answers", "max_seconds", "max_money", "hourly_rate", "price_per_answer"),
-)
-
 
 @commands.command()
 @spread
 def compare(
     old: Annotated[Path, typer.Argument(help="The graph that you have: a file, a folder or an archive.")],
     new: Annotated[Path, typer.Argument(help="The graph that may be better.")],
-    wishes: Annotated[AuditFlags, only(*_FLAGS)],
-    flags: ImportFlags,
-    to_margin: Annotated[bool, audit_flag("Go on to the margin, even if the winner is clear.", "--to-margin")] = False,
-    terminal: Terminal = False,
-    browser: Browser = True,
-    fresh: Fresh = False,
-    report: ReportFile = None,
-    host: Host = "127.0.0.1",
-    port: UsualPort = None,
-    data: Data = None,
+    wishes: Annotated[AuditFlags, only(*TRIPLES_ONLY)],
+    flags: Annotated[ImportFlags, without("by")],
+    how: SessionFlags,
+    to_margin: Annotated[
+        bool, option(None, "Go on to the margin, even if the winner is clear.", "--to-margin")
+    ] = False,
 ) -> None:
-    """Find which of two graphs is better, in one blind audit of both. Run it again to resume.
+    """Find which of two graphs is better, in one blind audit of both.
+
+    Run it again to resume.
 
     Exits with 0 if NEW is better, 3 if it is worse, 4 if neither wins, and 5 if the audit is left unfinished.
     """
+    from .screens.display import exit_code
+
     with user_errors():
         settings, options = wishes.settings() | {"to_margin": to_margin}, flags.options()
-        if report:
-            format_named(report, REPORTS)
-    with user_errors(), serving(data, host, port) as server:
+    with session(how) as running:
+        server = running.server
         with progress_bar() as progress:
             graphs = [server.graph(flags.paths(path), options, progress) for path in (new, old)]
             pair = server.pair(graphs[0].id, graphs[1].id, wishes.question, progress)
         introduce = partial(_introduce, server.client, graphs, pair, settings)
-        started, is_new = server.audit(pair.id, settings, fresh, before_new=introduce)
-        code = conduct(server, started, is_new, terminal, browser, report)
-    raise typer.Exit(code)
+        started, is_new = server.audit(pair.id, settings, how.fresh, before_new=introduce)
+        report = running.conduct(started, is_new)
+    raise typer.Exit(exit_code(report.result))
 
 
 def _introduce(client: "Client", graphs: "list[GraphView]", pair: "GraphView", settings: dict[str, Any]) -> None:

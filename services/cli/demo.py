@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from ..domain.scratch import scratch_folder
-from .audit import Browser, serving, show_console
+from .session import Browser, serving, show_console
 from .terminal import progress_bar, user_errors
 
 if TYPE_CHECKING:
@@ -30,7 +30,10 @@ CONSOLE_SECONDS = 120
 
 @commands.command()
 def demo(browser: Browser = True) -> None:
-    """Watch a simulated annotator audit the example graph, with a stand-in for a model as its judge."""
+    """Watch a simulated annotator audit the example graph.
+
+    A few lines that match words stand in for a model as its judge.
+    """
     from .. import example
     from ..domain.plans import AuditSpec, make_plan
     from ..domain.wording import percent

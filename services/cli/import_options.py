@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..domain.errors import UserError
+from .flags import option
+from .panels import READING
 
 if TYPE_CHECKING:
     from ..sampler.importing.options import ImportOptions
@@ -17,7 +19,7 @@ GraphPath = Annotated[
 
 
 def _flag(name: str, text: str, metavar: str | None = "NAME") -> Any:
-    return typer.Option(name, help=text, metavar=metavar, rich_help_panel="Reading the files", show_default=False)
+    return option(READING, text, name, metavar=metavar)
 
 
 _LAYOUTS = "table, headerless, openie, kgtk, kgx, graphrag, lightrag, graphml, neo4j or rdf"
@@ -37,10 +39,11 @@ class ImportFlags:
     qualifiers: Annotated[
         list[str] | None, _flag("--qualifier", "This column is part of the claim. Repeatable.", "COLUMN")
     ] = None
-    keep: Annotated[list[str] | None, _flag("--keep", "Store this column with the graph. Repeatable.", "COLUMN")] = None
-    by: Annotated[list[str] | None, _flag("--by", "Also break results down by this. Repeatable.", "COLUMN")] = None
+    by: Annotated[list[str] | None, _flag("--by", "Also break results down by this column. Repeatable.", "COLUMN")] = (
+        None
+    )
     scores: Annotated[list[str] | None, _flag("--score", "Read this column as a score. Repeatable.", "COLUMN")] = None
-    predicates: Annotated[list[str] | None, _flag("--predicate", "Keep only this predicate. Repeatable.")] = None
+    predicates: Annotated[list[str] | None, _flag("--predicate", "Read only this predicate. Repeatable.")] = None
     exclude_predicates: Annotated[
         list[str] | None, _flag("--exclude-predicate", "Leave out this predicate. Repeatable.")
     ] = None
@@ -63,9 +66,9 @@ class ImportFlags:
 
         if any("=" not in pair for pair in self.columns or ()):
             raise UserError("--column takes ROLE=COLUMN, such as subject=Person.")
-        given = {name: value for name, value in vars(self).items() if value is not None and name not in ("rules", "by")}
+        given = {name: value for name, value in vars(self).items() if value is not None and name != "rules"}
         given["columns"] = dict(pair.split("=", 1) for pair in self.columns or ())
         given["rules_file"] = self.rules.name if self.rules else None
         given["nodes"] = file.name if (file := self._nodes_file()) else self.nodes
         given["delimiter"] = "\t" if self.delimiter in ("tab", "\\t") else self.delimiter
-        return ImportOptions.model_validate(given).keeping(self.by or ())
+        return ImportOptions.model_validate(given)

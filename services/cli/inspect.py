@@ -9,7 +9,7 @@ import typer
 from ..domain.scratch import scratch_folder
 from .flags import spread
 from .import_options import GraphPath, ImportFlags
-from .terminal import inert, progress_bar, user_errors
+from .terminal import AsJson, inert, progress_bar, user_errors
 
 if TYPE_CHECKING:
     from ..sampler.importing.report import ImportReport
@@ -25,7 +25,7 @@ CELL_CHARACTERS = 160
 def inspect(
     path: GraphPath,
     flags: ImportFlags,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+    as_json: AsJson = False,
     skipped: Annotated[
         Path | None, typer.Option(help="Write every skipped row's line and reason to this CSV file.", dir_okay=False)
     ] = None,

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .audit_options import audit_flag
+from .flags import option
 from .import_options import ImportFlags
+from .panels import AUDIT
 from .terminal import inert
 
 if TYPE_CHECKING:
@@ -24,8 +25,8 @@ _COLUMN = "The column that holds such labels: in that file, or else in the graph
 
 @dataclass(frozen=True)
 class LabelFlags:
-    labels: Annotated[Path | None, audit_flag(_LABELS, metavar="FILE")] = None
-    label_column: Annotated[str | None, audit_flag(_COLUMN, metavar="NAME")] = None
+    labels: Annotated[Path | None, option(AUDIT, _LABELS, metavar="FILE")] = None
+    label_column: Annotated[str | None, option(AUDIT, _COLUMN, metavar="NAME")] = None
 
     def __bool__(self) -> bool:
         return bool(self.labels or self.label_column)
@@ -34,7 +35,7 @@ class LabelFlags:
         """A column of the graph's own file has to be stored with it."""
         if self.labels or not self.label_column:
             return flags
-        return replace(flags, keep=list(dict.fromkeys([*(flags.keep or ()), self.label_column])))
+        return replace(flags, by=list(dict.fromkeys([*(flags.by or ()), self.label_column])))
 
     def send(self, client: "Client", graph_id: str) -> dict[str, Any]:
         """Returns the audit's setting."""

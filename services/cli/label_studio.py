@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from .remote import DEFAULT_URL, PANEL, AuditId, Token, Url, connected
+from .remote import DEFAULT_URL, AuditId, Token, Url, connected
 
 commands = typer.Typer()
 
 
-@commands.command("label-studio", rich_help_panel=PANEL)
+@commands.command("label-studio")
 def label_studio(
     audit_id: AuditId,
     studio_url: Annotated[str, typer.Option(envvar="LABEL_STUDIO_URL", help="Label Studio's address.")],

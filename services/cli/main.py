@@ -3,9 +3,10 @@
 import gc
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from . import (
     audit,
@@ -16,6 +17,7 @@ from . import (
     generate,
     inspect,
     label_studio,
+    panels,
     remote,
     rules,
     serve,
@@ -25,8 +27,20 @@ from . import (
     workbook,
 )
 
+
+class _InPanels(TyperGroup):
+    """Lists the commands by `panels.COMMANDS`."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        panel_of = {name: panel for panel, names in panels.COMMANDS.items() for name in names}
+        for name, command in self.commands.items():
+            vars(command)["rich_help_panel"] = panel_of[name]
+        return list(panel_of)
+
+
 app = typer.Typer(
-    help="How much of a knowledge graph is right, for the least human checking.",
+    cls=_InPanels,
+    help="How much of a knowledge graph is right, for the least human checking.\n\nStart with: kgaudit audit PATH",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

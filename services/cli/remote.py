@@ -14,14 +14,13 @@ from .downloads import EXPORTS, MERGES, REPORTS, format_named, save
 from .flags import spread
 from .import_options import GraphPath, ImportFlags
 from .label_options import LabelFlags
-from .terminal import inert, progress_bar, user_errors
+from .terminal import AsJson, inert, progress_bar, user_errors
 
 if TYPE_CHECKING:
     from ..client import Client
 
 commands = typer.Typer()
 
-PANEL = "With a running server"
 DEFAULT_URL = "http://127.0.0.1:8000"
 Url = Annotated[str, typer.Option(envvar="KGAUDIT_URL", help="The server's address.")]
 Token = Annotated[
@@ -29,7 +28,6 @@ Token = Annotated[
 ]
 AuditId = Annotated[str, typer.Argument(metavar="AUDIT", help="Its id, as `kgaudit list` shows it.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.", dir_okay=False)]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 class ExportFormat(StrEnum):
@@ -59,7 +57,7 @@ def show_judge_forecast(client: "Client", graph_id: str, settings: dict[str, Any
         typer.echo(inert(forecast_line(JudgeSpec(**settings["judge"]), forecast)), err=err)
 
 
-@commands.command(rich_help_panel=PANEL)
+@commands.command()
 @spread
 def start(
     path: GraphPath,
@@ -85,7 +83,7 @@ def start(
     typer.echo(started.id)
 
 
-@commands.command("list", rich_help_panel=PANEL)
+@commands.command("list")
 def list_audits(url: Url = DEFAULT_URL, token: Token = None, as_json: AsJson = False) -> None:
     """List the audits, newest first."""
     with connected(url, token) as client:
@@ -98,7 +96,7 @@ def list_audits(url: Url = DEFAULT_URL, token: Token = None, as_json: AsJson = F
         typer.echo(f"{audit.id}  {audit.created_at.astimezone():%Y-%m-%d %H:%M}  {audit.status:9}  {name}")
 
 
-@commands.command(rich_help_panel=PANEL)
+@commands.command()
 def watch(audit_id: AuditId, url: Url = DEFAULT_URL, token: Token = None, as_json: AsJson = False) -> None:
     """Follow an audit to its end. The exit code carries a gate's decision."""
     from .screens.display import exit_code, follow, print_findings
@@ -113,7 +111,7 @@ def watch(audit_id: AuditId, url: Url = DEFAULT_URL, token: Token = None, as_jso
     raise typer.Exit(exit_code(estimate))
 
 
-@commands.command(rich_help_panel=PANEL)
+@commands.command()
 def invite(
     audit_id: AuditId,
     name: Annotated[str, typer.Argument(help="The annotator's name.")],
@@ -127,7 +125,7 @@ def invite(
         typer.echo(client.url + client.invite(audit_id, name, "viewer" if viewer else "annotator", trusted).link)
 
 
-@commands.command(rich_help_panel=PANEL)
+@commands.command()
 def report(
     audit_id: AuditId, output: Output = None, as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = None
 ) -> None:
@@ -141,7 +139,7 @@ def report(
             print_findings(client.report(audit_id))
 
 
-@commands.command(rich_help_panel=PANEL)
+@commands.command()
 def export(
     audit_id: AuditId,
     output: Output = None,
@@ -154,7 +152,7 @@ def export(
         save(client.download(audit_id, format_named(output, EXPORTS, format)), output)
 
 
-@commands.command(rich_help_panel=PANEL)
+@commands.command()
 def merges(audit_id: AuditId, output: Output = None, url: Url = DEFAULT_URL, token: Token = None) -> None:
     """Save the merge list of an audit of duplicates (csv or json): confirmed pairs, then likely ones."""
     with connected(url, token) as client:

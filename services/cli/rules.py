@@ -7,7 +7,7 @@ import typer
 
 from ..domain.errors import UserError
 from ..domain.scratch import scratch_folder
-from .flags import spread
+from .flags import spread, without
 from .import_options import GraphPath, ImportFlags
 from .terminal import progress_bar, user_errors
 
@@ -18,7 +18,7 @@ commands = typer.Typer()
 @spread
 def rules(
     path: GraphPath,
-    flags: ImportFlags,
+    flags: Annotated[ImportFlags, without("by")],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write to this new file rather than print.", dir_okay=False)
     ] = None,

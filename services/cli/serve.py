@@ -14,9 +14,12 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-Host = Annotated[str, typer.Option(help="The address to listen on. The default lets no other machine in.")]
+HOST_HELP = "The address to listen on. The default lets no other machine in."
+DATA_HELP = "The folder for graphs and answers."
+
+Host = Annotated[str, typer.Option(help=HOST_HELP)]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
-Data = Annotated[Path | None, typer.Option(help="The folder for graphs and answers.", show_default="kgaudit-data")]
+Data = Annotated[Path | None, typer.Option(help=DATA_HELP, show_default="kgaudit-data")]
 
 
 class Service(StrEnum):

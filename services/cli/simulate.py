@@ -10,10 +10,11 @@ import typer
 
 from ..domain.errors import UserError
 from ..domain.scratch import scratch_folder
-from .audit_options import DESIGNS, SpecFlags, audit_flag
-from .flags import spread
+from .audit_options import DESIGNS, SpecFlags
+from .flags import option, spread
 from .import_options import ImportFlags
 from .label_options import LabelFlags
+from .panels import AUDIT, METHOD
 from .terminal import progress_bar, user_errors
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_ablation = partial(typer.Option, rich_help_panel="For comparison")
+_ablation = partial(typer.Option, rich_help_panel=METHOD)
 
 
 @commands.command()
@@ -36,10 +37,14 @@ def simulate(
     seed: Annotated[int, typer.Option(help="The same seed gives the same audits.")] = 0,
     jobs: Annotated[int | None, typer.Option(min=1, max=256, help="Processes. Default: one for each core.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every run, and the summaries, as JSON.")] = False,
-    design: Annotated[list[str] | None, audit_flag(f"{DESIGNS}. Repeat it to compare several.", default="auto")] = None,
-    judge: Annotated[str | None, audit_flag("'recorded': the verdicts in votes_judge.tsv.", metavar="recorded")] = None,
-    against: Annotated[Path | None, audit_flag("Compare the graph with this older one.", metavar="OTHER")] = None,
-    to_margin: Annotated[bool, audit_flag("With --against: do not stop at a clear winner.", "--to-margin")] = False,
+    design: Annotated[
+        list[str] | None, option(None, f"{DESIGNS}. Repeat it to compare several.", default="auto")
+    ] = None,
+    judge: Annotated[
+        str | None, option(None, "'recorded': the verdicts in votes_judge.tsv.", metavar="recorded")
+    ] = None,
+    against: Annotated[Path | None, option(AUDIT, "Compare the graph with this older one.", metavar="OTHER")] = None,
+    to_margin: Annotated[bool, option(AUDIT, "With --against: do not stop at a clear winner.", "--to-margin")] = False,
     wald: Annotated[bool, _ablation("--wald", help="The papers' interval, which misses too often.")] = False,
     trust_rules: Annotated[bool, _ablation("--trust-rules", help="Let uncertain rules settle labels.")] = False,
     no_rules: Annotated[bool, _ablation("--no-rules", help="Leave the graph's rules out.")] = False,

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Annotated
 
 import typer
 
@@ -12,6 +13,8 @@ TROUBLE = 1
 BAD_INPUT = 2
 GATE_CODES = {"fail": 3, "undecided": 4}
 UNFINISHED = 5
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 def inert(text: str) -> str:

@@ -18,12 +18,10 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-PANEL = "Upkeep"
 
-
-@commands.command(rich_help_panel=PANEL)
+@commands.command()
 def migrate(data: Data = None) -> None:
-    """Bring the database up to this release's schema. `serve` does this too, when it starts."""
+    """Bring the database up to this release's schema, as `serve` does when it starts."""
     import asyncio
 
     from ..common.logs import configure_logs
@@ -36,7 +34,7 @@ def migrate(data: Data = None) -> None:
     typer.echo(f"The database is {'already' if before == after else 'now'} at schema {after}.")
 
 
-@commands.command(rich_help_panel=PANEL)
+@commands.command()
 def backup(
     file: Annotated[Path, typer.Argument(dir_okay=False, help="The zip file to write.")],
     data: Data = None,
@@ -59,7 +57,7 @@ def backup(
     _conclude(f"Wrote {file}", manifest)
 
 
-@commands.command(rich_help_panel=PANEL)
+@commands.command()
 def restore(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="From `kgaudit backup`.")], data: Data = None
 ) -> None:

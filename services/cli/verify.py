@@ -15,7 +15,10 @@ commands = typer.Typer()
 def verify(
     export: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="An audit's export.json.")],
 ) -> None:
-    """Recompute an estimate from its exported draws and answers. Exits with 1 if it differs."""
+    """Recompute an estimate from its exported draws and answers.
+
+    Exits with 1 if it differs.
+    """
     from pydantic import ValidationError
 
     from ..collector.reporting.export import Export

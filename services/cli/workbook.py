@@ -8,15 +8,15 @@ import typer
 
 from ..domain.errors import UserError
 from .downloads import save
-from .remote import DEFAULT_URL, PANEL, AuditId, Token, Url, connected
-from .terminal import inert
+from .remote import DEFAULT_URL, AuditId, Token, Url, connected
+from .terminal import TROUBLE, inert
 
 if TYPE_CHECKING:
     from ..client import Client
 
 commands = typer.Typer()
 workbook = typer.Typer(help="Have an expert answer in a spreadsheet.", no_args_is_help=True)
-commands.add_typer(workbook, name="workbook", rich_help_panel=PANEL)
+commands.add_typer(workbook, name="workbook")
 
 Annotator = Annotated[str | None, typer.Option(help="The expert's name. Needed if several have workbooks.")]
 
@@ -26,7 +26,7 @@ def hand_out(
     audit_id: AuditId,
     output: Annotated[Path, typer.Option("--output", "-o", help="A new .xlsx file.", dir_okay=False)],
     annotator: Annotator = None,
-    rows: Annotated[int | None, typer.Option(help="The most rows. Default: what the audit will probably need.")] = None,
+    max_rows: Annotated[int | None, typer.Option(help="Default: what the audit will probably need.")] = None,
     days: Annotated[float | None, typer.Option(help="How long its tasks are kept from others. Default: 7.")] = None,
     wait: Annotated[bool, typer.Option(help="Let the audit's judge get ahead first, for fewer rows.")] = True,
     url: Url = DEFAULT_URL,
@@ -40,7 +40,7 @@ def hand_out(
             raise UserError(f"{output} already exists, and may hold someone's answers. Choose another name.")
         if wait:
             _let_judge_get_ahead(client, audit_id)
-        made = client.workbook(audit_id, annotator, rows, days)
+        made = client.workbook(audit_id, annotator, max_rows, days)
         save(made.content, output)
     typer.echo(f"Saved {made.rows:,} tasks. When they are answered: kgaudit workbook back {audit_id} {output}")
 
@@ -78,7 +78,7 @@ def take_back(
             print_findings(client.report(audit_id))
         else:
             typer.echo(f"The audit needs more answers. For the next workbook: kgaudit workbook out {audit_id} -o FILE")
-    raise typer.Exit(1 if receipt.rejected else 0)
+    raise typer.Exit(TROUBLE if receipt.rejected else 0)
 
 
 @workbook.command()

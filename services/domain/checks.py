@@ -48,7 +48,7 @@ class CheckReport:
     """The triples that some finding puts in doubt."""
     findings: tuple[Finding, ...]
     """One for each check that found something."""
-    clean: tuple[str, ...]
+    nothing_found: tuple[str, ...]
     """The checks that found nothing."""
     not_run: dict[str, str]
     """The checks that do not apply to this graph, and why."""

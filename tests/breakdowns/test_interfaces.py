@@ -38,7 +38,7 @@ def judge(task):
 
 
 async def upload(api, rows):
-    return (await api.upload({"triples.tsv": table(rows)}, options=json.dumps({"keep": ["model", "document"]})))["id"]
+    return (await api.upload({"triples.tsv": table(rows)}, options=json.dumps({"by": ["model", "document"]})))["id"]
 
 
 async def by_model(api, audit):

@@ -76,7 +76,7 @@ async def test_filling_in_only_the_right_rows_cannot_end_an_audit(local, audit_i
     ids=["xlsx", "csv", "excel-csv-in-europe", "excel-unicode-text"],
 )
 async def test_a_sorted_and_half_filled_file_can_be_sent_again_and_again(local, audit_id, save):
-    sheet = (await hand_out(local, audit_id, rows=10)).fill(every_third_wrong)
+    sheet = (await hand_out(local, audit_id, max_rows=10)).fill(every_third_wrong)
     random.Random(1).shuffle(sheet.rows)
     for row in sheet.rows[6:]:
         row["Verdict"] = None
@@ -97,7 +97,7 @@ async def test_a_sorted_and_half_filled_file_can_be_sent_again_and_again(local, 
 @pytest.mark.libreoffice
 @pytest.mark.parametrize("format", ["xlsx", "ods", "xls", "csv"])
 async def test_saved_by_libreoffice(local, audit_id, tmp_path, format):
-    sheet = (await hand_out(local, audit_id, rows=10)).fill(every_third_wrong)
+    sheet = (await hand_out(local, audit_id, max_rows=10)).fill(every_third_wrong)
     (tmp_path / "tasks.xlsx").write_bytes(sheet.xlsx())
     profile = f"-env:UserInstallation={(tmp_path.parent / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", format, "--outdir", "saved", "tasks.xlsx"]
@@ -107,7 +107,7 @@ async def test_saved_by_libreoffice(local, audit_id, tmp_path, format):
 
 
 async def test_rows_that_cannot_be_used_are_named_and_the_rest_are_stored(local, audit_id):
-    sheet = await hand_out(local, audit_id, rows=5)
+    sheet = await hand_out(local, audit_id, max_rows=5)
     for row, verdict in zip(sheet.rows, [" YES ", "maybe", "Correct", "Correct", "0"], strict=True):
         row["Verdict"] = verdict
     sheet.rows[2]["Task"] = (await local.task(audit_id))["id"]
@@ -120,7 +120,7 @@ async def test_rows_that_cannot_be_used_are_named_and_the_rest_are_stored(local,
 
 
 async def test_a_file_that_would_give_wrong_labels_is_refused_whole(local, audit_id):
-    sheet = (await hand_out(local, audit_id, rows=5)).fill(every_third_wrong)
+    sheet = (await hand_out(local, audit_id, max_rows=5)).fill(every_third_wrong)
     whole, other = sheet.xlsx(), await local.audit(local.plain)
     assert "right file" in (await send(local, other, whole)).json()["detail"]
     sheet.rows[0]["Task"], sheet.rows[1]["Task"] = sheet.rows[1]["Task"], sheet.rows[0]["Task"]
@@ -132,10 +132,10 @@ async def test_a_file_that_would_give_wrong_labels_is_refused_whole(local, audit
 
 
 async def test_a_workbook_keeps_its_tasks_until_it_is_back_or_cancelled(local, audit_id):
-    ana = await hand_out(local, audit_id, annotator="Ana", rows=5)
-    ben = await hand_out(local, audit_id, annotator="Ben", rows=6)
+    ana = await hand_out(local, audit_id, annotator="Ana", max_rows=5)
+    ben = await hand_out(local, audit_id, annotator="Ben", max_rows=6)
     assert not {*map(number, ana.rows)} & {*map(number, ben.rows)}
-    assert (await hand_out(local, audit_id, annotator="Ana", rows=5)).rows == ana.rows
+    assert (await hand_out(local, audit_id, annotator="Ana", max_rows=5)).rows == ana.rows
     await local.call("DELETE", "/v1/workbooks", audit_id=audit_id, annotator="Ana")
     assert await local.call("GET", "/v1/workbooks", audit_id=audit_id) == [{"annotator": "Ben", "rows": 6}]
     assert (await local.task(audit_id))["triple"]["id"] == f"t{number(ana.rows[0])}"

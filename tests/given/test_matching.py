@@ -20,7 +20,7 @@ Bo,knows,Ann,c,Bo never met Ann.,0
 
 @pytest.fixture(scope="module")
 def graph(load):
-    return load({"triples.csv": TRIPLES}, keep=["Geprüft"]).graph
+    return load({"triples.csv": TRIPLES}, by=["Geprüft"]).graph
 
 
 def workbook(*rows):

@@ -23,7 +23,7 @@ FILES = {
 
 @pytest.fixture(scope="module")
 def graph(load):
-    return load(FILES, keep=["model"]).graph
+    return load(FILES, by=["model"]).graph
 
 
 def test_nodes_are_kept_with_their_types_and_missing_ends_are_known(graph):

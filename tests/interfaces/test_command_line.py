@@ -59,6 +59,19 @@ def test_the_exit_code_carries_a_gates_decision_and_the_next_build_reuses_answer
     assert kgaudit(*gate, "--fresh", "--max-answers", 2, keys="y\nn\n").exit_code == 4
 
 
+@pytest.mark.parametrize(
+    "command",
+    [("audit",), ("compare", "old.tsv"), ("clean", "--keep-accuracy", 0.9, "-o", "kept.tsv")],
+    ids=lambda c: c[0],
+)
+def test_the_commands_that_ask_share_their_flags_and_exit_codes(graph, command):
+    (graph.parent / "old.tsv").write_text(graph.read_text().replace("\tp\t", "\tq\t"))
+    left = kgaudit(*command, graph, "--terminal", "--port", 0, "--json", "--report", "mine.json", keys="y\nq\n")
+    printed, saved = json.loads(left.stdout), json.loads((graph.parent / "mine.json").read_text())
+    assert (left.exit_code, printed["result"]["answers"], printed["summary"]) == (5, 1, saved["summary"])
+    assert "Run the same command to carry on." in left.stderr
+
+
 def test_after_an_edit_the_answers_of_an_unfinished_audit_are_reused(graph):
     def audit(path, *more, answers):
         return kgaudit("audit", path, "--terminal", "--port", 0, "--margin", 0.001, *more, keys="y\n" * answers + "q\n")

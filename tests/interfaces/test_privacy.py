@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from kgaudit import ImportOptions, example
-from kgaudit.cli.audit import keep_results, show_console
+from kgaudit.cli.session import save_results, show_console
 from kgaudit.common.settings import Settings
 from kgaudit.server import sign_in
 from kgaudit.server.embedded import embedded
@@ -30,7 +30,7 @@ def test_all_in_a_folder_that_was_there_is_private_and_results_hold_no_secret(se
     audit, _ = server.audit(server.graph([example.FOLDER], ImportOptions()).id, {})
     channel = server.client.call(dict, "POST", "/v1/channels", json={"audit_id": audit.id})
     secrets = (ADMIN, server.token, channel["secret"], server.client.invite(audit.id, "Ana").token)
-    keep_results(server, audit.id)
+    save_results(server, audit.id)
     modes = {entry.name: entry.stat().st_mode & 0o077 for entry in server.data.iterdir()}
     assert {"kgaudit.db", "kgaudit.db-wal", "graphs", "results"} <= modes.keys()
     assert set(modes.values()) == {0}

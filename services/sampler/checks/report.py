@@ -35,7 +35,7 @@ def check_report(graph: Graph, limits: dict[str, Limit] | None = None) -> CheckR
         triples=size,
         suspect=int(suspect.sum()),
         findings=tuple(findings),
-        clean=tuple(result.check.name for result in every if not (len(result.rows) or result.obstacle)),
+        nothing_found=tuple(result.check.name for result in every if not (len(result.rows) or result.obstacle)),
         not_run={result.check.name: result.obstacle for result in every if result.obstacle},
         passed=not any(each.fails for each in findings),
     )

@@ -48,7 +48,7 @@ def match_rows(graph: Graph, rows: Sequence[Row]) -> Matches:
 
 def match_column(graph: Graph, column: str) -> Matches:
     if column not in graph.kept:
-        raise UserError(f"The graph has no stored column {column!r}. Import it with that among the columns to keep.")
+        raise UserError(f"The graph has no stored column {column!r}. Import it with that column in the option `by`.")
     codes, values = graph.kept[column]
     labels, ignored, unmatched = {}, 0, []
     for triple in np.flatnonzero(codes != NONE).tolist():

@@ -30,7 +30,7 @@ class ImportOptions(Options):
     """The table that gives ids their names: one of the files given, a sheet, or a path in the JSON."""
     qualifiers: Names = ()
     """Columns that are part of the claim, such as a date, besides those named `*_qualifier`."""
-    keep: Annotated[tuple[Name, ...], Field(max_length=64)] = ()
+    by: Annotated[tuple[Name, ...], Field(max_length=64)] = ()
     """Columns to store with the graph, to break results down by or to hold earlier labels."""
     scores: Names = ()
     """Columns to read as scores, besides those named `score_*`."""
@@ -53,6 +53,6 @@ class ImportOptions(Options):
     encoding: Annotated[str, Field(max_length=40)] | None = None
     """Of text files. Default: told from the bytes."""
 
-    def keeping(self, columns: Iterable[str]) -> Self:
-        """With these columns kept too, so that results are broken down by them."""
-        return self.model_validate(self.model_dump() | {"keep": tuple(dict.fromkeys([*self.keep, *columns]))})
+    def also_by(self, columns: Iterable[str]) -> Self:
+        """With these columns stored too, so that results are broken down by them."""
+        return self.model_validate(self.model_dump() | {"by": tuple(dict.fromkeys([*self.by, *columns]))})

@@ -135,7 +135,7 @@ def _load(work: Workspace, screened: Screened, kind: str, parts: dict[int, Part]
 
 
 def _select(work: Workspace, part: Part, file: int, kind: str, scores: Sequence[str]) -> str:
-    kept = [f"kept_{number}" for number in range(len(work.options.keep)) if kind == "triples"]
+    kept = [f"kept_{number}" for number in range(len(work.options.by)) if kind == "triples"]
     cells = {name: part.fields.get(name, "NULL") for name in (*FIELDS[kind], *kept)}
     read = [_READERS.get(f"{kind}.{name}", name_field)(name, cell) for name, cell in cells.items()]
     for number, title in enumerate(scores):

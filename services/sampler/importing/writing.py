@@ -100,7 +100,7 @@ class Encoder:
             "population": asdict(population),
             "fingerprint": self.fingerprint.hexdigest()[:32],
             "score_names": score_names,
-            "kept": self.work.options.keep,
+            "kept": self.work.options.by,
             "rules": [asdict(rule) for rule in grounding.rules],
         }
         save_manifest(self.folder, manifest)
@@ -153,7 +153,7 @@ class Encoder:
             declared = np.zeros(self.counts["entities"], np.bool_)
             declared[work.column("SELECT entities.rowid FROM entities JOIN nodes USING (name) WHERE declared")] = True
             self._save("declared", declared)
-        for number in range(len(work.options.keep)):
+        for number in range(len(work.options.by)):
             for name, codes in number_kept(work, number).items():
                 save_array(self.folder / "kept", name, codes)
             self._write_strings(f"values_{number}", "name", f"kept_values_{number}", part="kept")

@@ -47,7 +47,7 @@ export const OPTIONS = {
   exclude_predicates: { label: "Not these predicates", ...LINES },
   scores: { label: "More score columns", ...LINES, flag: "score" },
   qualifiers: { label: "Columns that qualify a claim", ...LINES, flag: "qualifier" },
-  keep: { label: "Columns to keep", ...LINES, hint: "Results are broken down by each" },
+  by: { label: "Break results down by", ...LINES, hint: "Further columns" },
 };
 
 export const optionFields = (options) =>

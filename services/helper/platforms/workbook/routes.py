@@ -38,7 +38,7 @@ async def make_workbook(request: NewWorkbook, _: Admin, helper: CurrentHelper) -
 
     async with helper.actions(request.audit_id) as actions:
         _check_possible(actions.state)
-    if not await plan_batch(helper.actions, helper.journal, request.audit_id, request.rows):
+    if not await plan_batch(helper.actions, helper.journal, request.audit_id, request.max_rows):
         raise Unavailable("The audit's next tasks are still being drawn. Try again in a moment.")
     async with helper.actions(request.audit_id) as actions:
         _check_possible(actions.state)
@@ -107,7 +107,7 @@ async def _lease_rows(actions: Actions, request: NewWorkbook) -> list[Task]:
     for lease in chain(held, lease_planned(actions, expert, independent=False)):
         leases.append(lease)
         text += len(as_task(state, lease).model_dump_json())
-        if len(leases) == request.rows or text > MAX_TEXT:
+        if len(leases) == request.max_rows or text > MAX_TEXT:
             break
         await asyncio.sleep(0)  # a long workbook must not hold up other audits
     actions.release([lease.task for lease in held[len(leases) :]])

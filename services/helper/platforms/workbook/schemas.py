@@ -30,7 +30,7 @@ class NewWorkbook(Options):
     audit_id: str
     annotator: Expert = DEFAULT_EXPERT
     """Whose answers they will be. They need no second vote."""
-    rows: int = Field(MAX_ROWS, ge=1, le=MAX_ROWS)
+    max_rows: int = Field(MAX_ROWS, ge=1, le=MAX_ROWS)
     """The most rows. It never has more than the audit will probably need."""
     days: float = Field(7, gt=0, le=90)
     """How long its tasks are kept from others. Answers that come later still count."""

@@ -35,13 +35,7 @@ def read_graph(work: Workspace, files: Files) -> Reading:
         add_mentions_and_sources(work, files, reading, [])
         return reading
     if options.layout == "rdf" or (not options.layout and not options.rows and _is_rdf(chosen[0])):
-        if (
-            options.columns
-            or options.scores
-            or set(options.keep) - set(BUILT_IN)
-            or options.qualifiers
-            or options.nodes
-        ):
+        if options.columns or options.scores or set(options.by) - set(BUILT_IN) or options.qualifiers or options.nodes:
             raise UserError("The layout 'rdf' has no columns to map. The layout 'table' reads any table.")
         return read_rdf(work, chosen)
     tables = _open_triples(work, files, chosen)

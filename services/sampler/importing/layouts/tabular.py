@@ -61,7 +61,7 @@ def _add_table(work: Workspace, reading: Reading, table: Table, tool: Tool, role
     scores, qualifiers = _score_columns(work, table, tool, roles), _qualifier_columns(work, table, roles)
     kept = {  # a breakdown that every graph gets may be asked for without being a column
         number: column_named(table, name)
-        for number, name in enumerate(work.options.keep)
+        for number, name in enumerate(work.options.by)
         if name not in BUILT_IN or table.find(name) is not None
     }
     used = {**roles, **scores, **{f"qualifier {n}": column for n, column in enumerate(qualifiers, 1)}}
