@@ -7,16 +7,16 @@ if TYPE_CHECKING:
     from .client import Client
     from .domain.errors import UserError
     from .domain.inference_graphs import Verdict
-    from .domain.judging import Opinion
+    from .domain.judging import JudgeVerdict
     from .python_api import audit, check, clean, compare
     from .sampler.importing.options import ImportOptions
 
-__all__ = ["Client", "ImportOptions", "Opinion", "UserError", "Verdict", "audit", "check", "clean", "compare"]
+__all__ = ["Client", "ImportOptions", "JudgeVerdict", "UserError", "Verdict", "audit", "check", "clean", "compare"]
 
 _HOMES = {
     "Client": ".client",
     "ImportOptions": ".sampler.importing.options",
-    "Opinion": ".domain.judging",
+    "JudgeVerdict": ".domain.judging",
     "UserError": ".domain.errors",
     "Verdict": ".domain.inference_graphs",
     "audit": ".python_api",

@@ -12,7 +12,7 @@ from ..domain.estimates import Estimate, Stop, overall
 from ..domain.groups import GroupKey
 from ..domain.inference_graphs import Outcome, QuestionKey
 from ..domain.judge_wording import opinion_in_words
-from ..domain.judging import JudgeStatus, Opinion
+from ..domain.judging import JudgeStatus, JudgeVerdict
 from ..domain.messages import (
     Answer,
     AnswerStored,
@@ -64,7 +64,7 @@ class CollectorState:
         self.triples: dict[int, TripleCard] = {}
         self.mentions = dict(created.mentions)
         self.facts: dict[int, TripleFacts] = {}
-        self.opinions: dict[int, Opinion] = {}
+        self.opinions: dict[int, JudgeVerdict] = {}
         """The judge's, on the triples that were drawn, and on all that it judged while the audit was unattended."""
         self.judge = JudgeStatus(judge.model) if (judge := self.plan.spec.judge) else None
         self.checks: CheckReport | None = None

@@ -13,7 +13,7 @@ ACCEPTS = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Opinion:
+class JudgeVerdict:
     probability: float | None
     """That a person would call the claim correct. None if the judge gave no usable verdict."""
     reason: str = ""

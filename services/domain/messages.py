@@ -19,7 +19,7 @@ from .estimates import Stop
 from .given_labels import GivenLabels
 from .groups import Grouping, GroupKey, Membership
 from .inference_graphs import Outcome, QuestionKey, RuleInstance
-from .judging import JudgeStatus, Opinion
+from .judging import JudgeStatus, JudgeVerdict
 from .plans import Measure, Plan
 from .questions import Question, Reply
 from .review import Authority, ReviewPolicy
@@ -113,7 +113,7 @@ class TripleFacts:
     """The first few instances of those rules, by which the report tests them."""
     scores: dict[str, float] = field(default_factory=dict)
     """Besides its confidence."""
-    opinion: Opinion | None = None
+    opinion: JudgeVerdict | None = None
     """The judge's, if it had one when the triple was drawn."""
     groups: Membership = field(default_factory=dict)
     origin: Origin | None = None
@@ -160,7 +160,7 @@ class JudgeReported(Message):
     recipients = ("collector",)
 
     status: JudgeStatus
-    opinions: dict[int, Opinion]
+    opinions: dict[int, JudgeVerdict]
     """Those on triples that were drawn before they were judged. In an unattended audit, all."""
     claims: dict[int, TripleCard] = {}
     """In an unattended audit, where nothing is drawn: what the opinions are about, without passages."""

@@ -8,7 +8,7 @@ from ..collector.state import CollectorState
 from ..domain.costs import CostMeter
 from ..domain.draws import DrawKey
 from ..domain.effort import MachineTime
-from ..domain.judging import Opinion
+from ..domain.judging import JudgeVerdict
 from ..domain.messages import AuditCreated, Event, Message
 from ..domain.questions import Question, Reply
 from ..helper.actions import Actions
@@ -122,4 +122,4 @@ class Services:
     def _consult(self, judge: Judge) -> None:
         state = self.sampler.state
         if (state.owes_draws or not state.draws) and (claims := state.claims_to_judge()):
-            record_verdicts(self.sampler, Judged(opinions={triple: Opinion(judge(triple)) for triple in claims}))
+            record_verdicts(self.sampler, Judged(opinions={triple: JudgeVerdict(judge(triple)) for triple in claims}))

@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import pytest
 
-from kgaudit import Opinion, UserError
+from kgaudit import JudgeVerdict, UserError
 from kgaudit.collector.reporting.sections.trust import random_sample_size
 from kgaudit.domain.cards import Passage, TripleCard
 from kgaudit.domain.judging import acceptance
@@ -58,7 +58,7 @@ def test_a_passage_that_gives_orders_stays_data_on_the_way_out_and_back():
     assert asked["passages"] == [{"id": 1, "text": ORDERS}]
     assert [(claim["id"], claim["passages"]) for claim in asked["claims"]] == [(1, [1]), (2, [1])]
     quoted = json.dumps({"verdicts": [{"id": 1, "quote": ORDERS, "probability": 0.2}]})
-    assert read_reply(quoted, 2) == {0: Opinion(0.2, quote=ORDERS)}
+    assert read_reply(quoted, 2) == {0: JudgeVerdict(0.2, quote=ORDERS)}
 
 
 def test_the_cache_key_follows_content_model_and_prompt_but_not_ids():
@@ -128,14 +128,14 @@ def test_an_unusable_setting_is_named(monkeypatch, name, value):
 
 
 async def test_a_function_spoils_only_the_claims_on_which_it_fails():
-    said, threads = {"a": 0.8, "b": True, "c": None, "d": Opinion(0.1, "Why not."), "e": 7, "f": "yes"}, set()
+    said, threads = {"a": 0.8, "b": True, "c": None, "d": JudgeVerdict(0.1, "Why not."), "e": 7, "f": "yes"}, set()
 
     def function(claim):
         threads.add(threading.current_thread())
         return next(value for name, value in said.items() if name == claim.id)
 
     reply = await FunctionJudge(function, 60).ask(PROMPT, list(map(card, "abcdefg")))
-    assert reply.opinions == {0: Opinion(0.8), 1: Opinion(1), 2: Opinion(None), 3: said["d"]}
+    assert reply.opinions == {0: JudgeVerdict(0.8), 1: JudgeVerdict(1), 2: JudgeVerdict(None), 3: said["d"]}
     assert "StopIteration" in reply.problem
     assert threading.current_thread() not in threads
 
@@ -145,7 +145,7 @@ async def test_an_async_function_is_awaited_but_not_for_ever():
         return 0.25 if claim.id == "a" else await asyncio.Future()
 
     reply = await FunctionJudge(function, 0.05).ask(PROMPT, [card("a"), card("b")])
-    assert (reply.opinions, "TimeoutError" in reply.problem) == ({0: Opinion(0.25)}, True)
+    assert (reply.opinions, "TimeoutError" in reply.problem) == ({0: JudgeVerdict(0.25)}, True)
 
 
 @pytest.mark.parametrize(("right", "labels"), [(70, 100), (40, 40), (3, 500)])

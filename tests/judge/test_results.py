@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from kgaudit import Opinion
+from kgaudit import JudgeVerdict
 from kgaudit.collector.reporting.export import Export
 from kgaudit.verification import agree, recompute
 from tests.judge.graphs import ACCURACY, SIZE, files, knows, person
@@ -16,7 +16,7 @@ REASON = "A <b>private</b> reason."
 
 def lenient(card):
     """Accepts a third of the wrong claims, and every right one."""
-    return Opinion(0.912345 if knows(card.object) or card.object.endswith("9") else 0.012345, REASON)
+    return JudgeVerdict(0.912345 if knows(card.object) or card.object.endswith("9") else 0.012345, REASON)
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...domain.cards import MentionCard, TripleCard
 from ...domain.inference_graphs import NONE, Verdict
-from ...domain.judging import Opinion
+from ...domain.judging import JudgeVerdict
 from ..state import CollectorState
 from .findings import Findings
 from .schemas import LabelRow
@@ -20,7 +20,7 @@ def _triple_rows(findings: Findings) -> Iterator[LabelRow]:
     state, weighted = findings.state, findings.weighted
     for triple, label in findings.labels.items():
         card, facts = state.triples[triple], state.facts[triple]
-        opinion = state.opinions.get(triple, Opinion(None))
+        opinion = state.opinions.get(triple, JudgeVerdict(None))
         yield LabelRow(
             kind="triple",
             label=label.verdict,

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from ...domain.cards import TripleCard
-from ...domain.judging import Opinion
+from ...domain.judging import JudgeVerdict
 from .prompt import Prompt
 from .proposals import FactsPrompt
 
-JudgeFunction = Callable[[TripleCard], float | Opinion | Awaitable[float | Opinion | None] | None]
+JudgeFunction = Callable[[TripleCard], float | JudgeVerdict | Awaitable[float | JudgeVerdict | None] | None]
 """Returns the probability that the claim is correct, or None if it has no view."""
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    opinions: dict[int, Opinion] = field(default_factory=dict)
+    opinions: dict[int, JudgeVerdict] = field(default_factory=dict)
     """By the claim's place in the call. Those that are missing may be asked again."""
     tokens: int = 0
     problem: str | None = None
@@ -86,10 +86,10 @@ class FunctionJudge:
             return error
 
 
-def _as_opinion(said: object) -> Opinion:
+def _as_opinion(said: object) -> JudgeVerdict:
     if isinstance(said, Exception):
         raise said
-    opinion = said if isinstance(said, Opinion) else Opinion(None if said is None else float(said))  # type: ignore[arg-type]
+    opinion = said if isinstance(said, JudgeVerdict) else JudgeVerdict(None if said is None else float(said))  # type: ignore[arg-type]
     if opinion.probability is not None and not 0 <= opinion.probability <= 1:
         raise ValueError(f"{opinion.probability} is not a probability")
     return opinion

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from ...domain.cards import TripleCard
 from ...domain.excerpts import claim_text
-from ...domain.judging import Opinion
+from ...domain.judging import JudgeVerdict
 
 MOST_PASSAGE_CHARACTERS = 24_000
 """For one claim. One that was merged from many chunks is sent with those that hold the best evidence."""
@@ -87,7 +87,7 @@ class Prompt:
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 
-def read_reply(text: str, claims: int) -> dict[int, Opinion]:
+def read_reply(text: str, claims: int) -> dict[int, JudgeVerdict]:
     """The usable verdicts, by the claim's place in the call. Each is read by itself, whatever stands around it."""
     text, decoder, found = text.rpartition("</think>")[2], json.JSONDecoder(strict=False), {}
     for brace in re.finditer(r'\{\s*"(?!verdicts")', text):
@@ -96,7 +96,7 @@ def read_reply(text: str, claims: int) -> dict[int, Opinion]:
             verdict = _Verdict.model_validate({"id": 1} | said if claims == 1 else said)
             if 1 <= verdict.id <= claims:
                 reason, quote = storable(verdict.reason, LONGEST_REASON), storable(verdict.quote, LONGEST_QUOTE)
-                found[verdict.id - 1] = Opinion(verdict.probability, reason, quote)
+                found[verdict.id - 1] = JudgeVerdict(verdict.probability, reason, quote)
     return found
 
 

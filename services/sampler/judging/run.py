@@ -11,7 +11,7 @@ from itertools import islice
 from ...common.db.database import Database
 from ...common.journal import Turn
 from ...domain.instructions import ASKED, stated_question
-from ...domain.judging import Opinion, Usage
+from ...domain.judging import JudgeVerdict, Usage
 from ...domain.messages import Controls
 from ...domain.plans import JudgeSpec
 from ..graph import Graph
@@ -45,7 +45,7 @@ class Call:
     triples: list[int]
     planned: Usage = field(default_factory=Usage)
     keys: dict[int, str] = field(default_factory=dict)
-    cached: dict[int, Opinion] = field(default_factory=dict)
+    cached: dict[int, JudgeVerdict] = field(default_factory=dict)
     asked: list[int] = field(default_factory=list)
     reply: Reply | None = None
     capped: bool = False
@@ -137,7 +137,7 @@ class JudgeRun:
                 call.reply = await self.judge.ask(prompt, list(asked.values()))
 
     def _event(self, calls: list[Call], known: Container[int]) -> Judged:
-        opinions: dict[int, Opinion] = {}
+        opinions: dict[int, JudgeVerdict] = {}
         usage, problem = Usage(), None
         for call in calls:
             opinions |= call.cached
@@ -152,7 +152,7 @@ class JudgeRun:
                 for place, triple in enumerate(call.asked if served else ()):
                     self._attempts[triple] += 1
                     if place in reply.opinions or self._attempts[triple] == ATTEMPTS:
-                        opinions[triple] = reply.opinions.get(place, Opinion(None))
+                        opinions[triple] = reply.opinions.get(place, JudgeVerdict(None))
                 self._pace(reply)
         halted: Halt | None = "unreachable" if self._failures >= OUTAGES and not self.retired else None
         if self._capped and not (self._out or self.retired):

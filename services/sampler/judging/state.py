@@ -8,7 +8,7 @@ import numpy as np
 
 from ...domain.estimates import Decision
 from ...domain.inference_graphs import NONE
-from ...domain.judging import Acceptance, JudgeStatus, Opinion, Usage, acceptance
+from ...domain.judging import Acceptance, JudgeStatus, JudgeVerdict, Usage, acceptance
 from ...domain.messages import Event
 from ...domain.plans import Plan
 from ..designs.auto.judged_sample import allowance, opinion_sample_size
@@ -29,7 +29,7 @@ class Judged(Event):
     """Calls to the judge have ended, well or badly."""
 
     topic: Literal["judged"] = "judged"
-    opinions: dict[int, Opinion]
+    opinions: dict[int, JudgeVerdict]
     usage: Usage = Usage()
     problem: str | None = None
     halted: Halt | None = None
@@ -38,7 +38,7 @@ class Judged(Event):
 class Judging:
     def __init__(self, graph: Graph, plan: Plan, design: JudgedDesign) -> None:
         self._graph, self._plan, self._design = graph, plan, design
-        self.opinions: dict[int, Opinion] = {}
+        self.opinions: dict[int, JudgeVerdict] = {}
         self.drawn: set[int] = set()
         self.usage = Usage()
         self.halted: Halt | None = None
