@@ -10,10 +10,10 @@ import numpy as np
 from ..domain.baselines import Baseline
 from ..domain.cards import TripleCard
 from ..domain.draws import AnyDraw, DrawKey
-from ..domain.errors import UserError
 from ..domain.estimates import Stop
 from ..domain.excerpts import with_quote
 from ..domain.facts import FactsQuestion
+from ..domain.groups import GroupKey
 from ..domain.inference_graphs import Outcome
 from ..domain.messages import (
     AnnotatorRevoked,
@@ -91,8 +91,6 @@ class SamplerState:
         self.proposing = Proposing()
         design = self._designs.get("triples")
         self.cleaning = design if isinstance(design, Cleaning) else None
-        if self.cleaning and created.given:
-            raise UserError("Cleaning makes its own draws, so it cannot start from labels that you already have.")
         self.judging = Judging(graph, plan, design) if plan.spec.judge and isinstance(design, JudgedDesign) else None
 
     def apply(self, event: SamplerEvent) -> None:
@@ -105,12 +103,12 @@ class SamplerState:
                     self.judging.drawn.update(node.triple for node in draw.ig.triples)
             case Judged() if self.judging:
                 self.judging.apply(event)
+                if self.cleaning:
+                    self.cleaning.judge_halted = self.judge_halted
             case ProposalCall():
                 self.proposing.apply(event)
                 if self.judging:
                     self.judging.usage += event.usage
-                if self.cleaning:
-                    self.cleaning.judge_halted = self.judge_halted
             case IgAnnotated(key=key, outcome=outcome):
                 if self.draws[DrawKey(key.measure, self._drawn[key.measure] - 1)].last:  # a correction may reopen it
                     self._wanted[key.measure] = max(self._wanted[key.measure], self._drawn[key.measure] + 1)
@@ -150,6 +148,10 @@ class SamplerState:
 
     def claims_to_judge(self, busy: Collection[int] = ()) -> list[int]:
         return self.judging.wanted(self.demand, busy) if self.judging and self.running else []
+
+    def doubted(self) -> tuple[GroupKey, ...]:
+        """The groups on which the judge's verdicts are clearly lower than on the rest."""
+        return doubted_groups(self.groupings, self.judging) if self.judging and self.created.groupings else ()
 
     def stretches_to_propose(self) -> list[FactsQuestion]:
         plan = self.controls.plan
@@ -239,8 +241,7 @@ def record_verdicts(turn: Turn[SamplerState], event: Judged) -> None:
     unattended = event.opinions if state.controls.plan.spec.unattended else {}
     late = {triple: opinion for triple, opinion in event.opinions.items() if triple in state.judging.drawn}
     claims = {triple: replace(state.graph.triple_card(triple), passages=()) for triple in unattended}
-    status, revision = state.judging.status(state.demand), state.controls.revision
-    doubted = doubted_groups(state.groupings, state.judging) if state.created.groupings else ()
+    status, revision, doubted = state.judging.status(state.demand), state.controls.revision, state.doubted()
     turn.send(
         JudgeReported(status=status, opinions=unattended or late, claims=claims, revision=revision, doubted=doubted)
     )

@@ -42,6 +42,8 @@ def stored_labels(graph: Graph, plan: Plan, labels_id: str) -> GivenLabels | Non
         raise UserError("The labels are of triples, and this audit does not measure them.")
     if plan.population.pair:
         raise UserError("A comparison cannot use labels that you already have.")
+    if plan.spec.keep_accuracy:
+        raise UserError("Cleaning makes its own draws, so it cannot start from labels that you already have.")
     unknown = NotFound("The graph has no labels with that id. Send them to it first.")
 
     def missing() -> dict[str, np.ndarray]:

@@ -67,4 +67,5 @@ async def _record(turn: Turn[SamplerState], call: ProposalCall, capped: bool = F
     else:
         status = JudgeStatus(spec.model, "capped" if capped else "ahead", usage=state.proposing.usage)
     status = replace(status, problem=status.problem or state.proposing.problem)
-    turn.send(JudgeReported(status=status, opinions={}, revision=state.controls.revision))
+    doubted = await asyncio.to_thread(state.doubted)
+    turn.send(JudgeReported(status=status, opinions={}, revision=state.controls.revision, doubted=doubted))
