@@ -92,7 +92,7 @@ def make_baseline(graph: Graph, plan: Plan, earlier: EarlierAudit) -> Difference
         votes={
             measure: patterns_of(earlier.completed(measure), own.votes.get(measure, ()) if own else ())
             for measure in plan.measures
-            if same_question or measure != "triples"
+            if measure == "linking" or (measure == "triples" and same_question)  # the other measures ask afresh
         },
         seed=seed,
         triples=_triples(graph, plan, earlier, rows, verdicts, seed) if sound and samples_triples else None,
