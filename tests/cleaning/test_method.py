@@ -4,12 +4,15 @@ import math
 import numpy as np
 import pytest
 
+from kgaudit.collector.estimation.breakdowns import break_down, weighted_labels
 from kgaudit.domain.cleaning.cuts import Sample, Seen
 from kgaudit.domain.cleaning.records import JUDGE, LEARNED
 from kgaudit.domain.errors import UserError
+from kgaudit.domain.groups import Group, Grouping
 from kgaudit.domain.inference_graphs import Verdict
 from kgaudit.domain.plans import AuditSpec, make_plan
 from kgaudit.sampler.cleaning.selection import Selection
+from kgaudit.sampler.judging.state import Judged
 from kgaudit.sampler.state import SamplerState
 from kgaudit.simulator.batches import round_trip
 from kgaudit.simulator.loop import LocalAudit, Person
@@ -84,6 +87,23 @@ def test_a_judge_reads_everything_and_the_order_survives_a_replay(tmp_path, monk
     fresh = replayed.cleaning.propose()
     assert fresh.units[0].triple == audit.sampler.cleaning.order().triples[fresh.place.rank]
     assert fresh.units[0].triple not in {draw.units[0].triple for draw in audit.draws.values()}
+
+
+def test_a_judge_that_stops_at_its_cap_holds_up_no_one(tmp_path):
+    graph = imported(tmp_path, files(SIZE, confidence=lambda n: NOISY[n]))
+    audit = LocalAudit(graph, make_plan(AuditSpec(keep_accuracy=0.9, seed=1, judge={"model": "m"}), graph.population))
+    audit.sampler.apply(Judged(opinions={}, halted="capped"))
+    kept = audit.run(lambda question: VERDICTS[RIGHT[question.triple]])["triples"].kept
+    assert (audit.collector.stopped_by, kept.ranked_by) == ("cleaned", "confidence")
+
+
+def test_labels_from_the_best_ranked_triples_do_not_flatter_a_breakdown(tmp_path):
+    audit, _, _ = cleaned(imported(tmp_path, files(400, confidence=lambda n: NOISY[n])), keep_accuracy=0.97)
+    whole, labels = audit.estimates()["triples"], weighted_labels(audit.plan, audit.estimation)
+    grouping = Grouping("predicate", 1, (Group(0, "all", 400),))
+    (breakdown,) = break_down([grouping], labels, {n: {"predicate": 0} for n in labels}, audit.plan, True)
+    assert audit.meter.answers > 150
+    assert breakdown.groups[0].estimate == pytest.approx(whole.estimate, abs=0.01)
 
 
 def test_workbooks_clean_a_graph_in_a_few_round_trips(tmp_path):

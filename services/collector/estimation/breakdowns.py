@@ -60,11 +60,15 @@ class Row(NamedTuple):
 
 
 def weighted_labels(plan: Plan, estimation: Estimation) -> dict[int, Weighted]:
-    """Empty for a design that does not sample the whole graph."""
-    if "triples" not in plan.measures or plan.spec.design == "kgeval":
+    """The labels that the estimate of triple accuracy rests on. Empty if no sample of the whole graph gives one.
+
+    Those that a cleaning takes from its best-ranked triples have no weight, and would flatter every group.
+    """
+    if "triples" not in plan.measures or plan.spec.design == "kgeval" or plan.spec.unattended:
         return {}
     estimator = estimation.estimator("triples")
-    return estimator.weighted() if isinstance(estimator, TripleEstimator | TripleReauditEstimator) else {}
+    labels = estimator.weighted() if isinstance(estimator, TripleEstimator | TripleReauditEstimator) else {}
+    return {triple: label for triple, label in labels.items() if label.weight}
 
 
 def break_down(

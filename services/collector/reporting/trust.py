@@ -59,4 +59,4 @@ class Trust(View):
     usage: Usage | None
     scores: list[Predictor]
     saving: Saving | None
-    """Only for a finished estimate: a gate, an anytime interval and a re-audit stop by other rules."""
+    """Only for a finished estimate that started with no labels. Not for a gate, an anytime interval or a cleaning."""

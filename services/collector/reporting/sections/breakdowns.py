@@ -16,4 +16,4 @@ def breakdowns(findings: Findings) -> list[Breakdown]:
 
 
 def suspects(findings: Findings) -> list[Suspect]:
-    return findings.suspects
+    return [] if findings.view.unattended else findings.suspects

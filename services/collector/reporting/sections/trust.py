@@ -126,7 +126,8 @@ def _ranking(findings: Findings, verdicts: Mapping[int, Said]) -> float | None:
 
 def _saving(findings: Findings) -> Saving | None:
     state, found, spec = findings.state, findings.view.triples, findings.state.plan.spec
-    if state.plan.threshold("triples") or spec.anytime or state.created.earlier or not findings.triple_answers:
+    stops_otherwise = state.plan.threshold("triples") or spec.anytime or spec.keep_accuracy
+    if stops_otherwise or state.created.earlier or state.created.given or not findings.triple_answers:
         return None
     if not (found and found.stopped_by) or found.estimate is None or found.low is None or found.high is None:
         return None
