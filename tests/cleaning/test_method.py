@@ -98,9 +98,9 @@ def test_a_judge_that_stops_at_its_cap_holds_up_no_one(tmp_path):
 
 
 def test_labels_from_the_best_ranked_triples_do_not_flatter_a_breakdown(tmp_path):
-    audit, _, _ = cleaned(imported(tmp_path, files(400, confidence=lambda n: NOISY[n])), keep_accuracy=0.97)
+    audit, _, _ = cleaned(imported(tmp_path, files(1500, confidence=lambda n: NOISY[n])), keep_accuracy=0.95)
     whole, labels = audit.estimates()["triples"], weighted_labels(audit.plan, audit.estimation)
-    grouping = Grouping("predicate", 1, (Group(0, "all", 400),))
+    grouping = Grouping("predicate", 1, (Group(0, "all", 1500),))
     (breakdown,) = break_down([grouping], labels, {n: {"predicate": 0} for n in labels}, audit.plan, True)
     assert audit.meter.answers > 150
     assert breakdown.groups[0].estimate == pytest.approx(whole.estimate, abs=0.01)

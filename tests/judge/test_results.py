@@ -93,7 +93,10 @@ async def test_a_reaudit_with_a_judge_and_an_unattended_one_that_inherits_no_acc
     assert found["judge"]["judged"] >= 100
     assert await verifies(api, again)
 
-    alone = await api.estimate(await started(api, graph_id, baseline=audit, unattended=True, threshold=0.5))
+    unattended = await started(api, graph_id, baseline=audit, unattended=True, threshold=0.5)
+    report = await api.call("GET", f"/v1/estimates/{unattended}/report")
+    assert report["breakdowns"] == report["by_predicate"] == report["suspects"] == []
+    alone = report["result"]
     assert (alone["triples"], alone["decision"], alone["judge"]["decision"]) == (None, None, "pass")
 
 
