@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Literal
 
 from .estimates import Decision
+from .normal import z_score
 
 ACCEPTS = 0.5
 """A judge, or a score between 0 and 1, accepts a claim from this probability upwards."""
@@ -51,7 +51,7 @@ def acceptance(probabilities: Iterable[float | None], triples: int, confidence: 
     if not (count := len(accepted)):
         return None
     share = sum(accepted) / count
-    step = NormalDist().inv_cdf((1 + confidence) / 2) ** 2 / count * (1 - len(asked) / triples)
+    step = z_score(confidence) ** 2 / count * (1 - len(asked) / triples)
     centre, half = share + step / 2, math.sqrt(step * share * (1 - share) + step**2 / 4)
     return Acceptance(share, max(0, (centre - half) / (1 + step)), min(1, (centre + half) / (1 + step)), count)
 

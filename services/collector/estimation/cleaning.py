@@ -1,7 +1,6 @@
 """The draws of an audit that cleans: which cut they show to be accurate enough, and when more would add little."""
 
 from collections.abc import Mapping
-from statistics import NormalDist
 
 from ...domain.cleaning.curve import Curve
 from ...domain.cleaning.cuts import USUAL_DRAWS, Sample, Seen, cut_sizes
@@ -10,6 +9,7 @@ from ...domain.cleaning.stages import PILOT_ANSWERED, WHOLE_GRAPH, pilot_size
 from ...domain.draws import AnyDraw, Draw
 from ...domain.estimates import Estimate
 from ...domain.inference_graphs import Outcome, Verdict
+from ...domain.normal import z_score
 from ...domain.plans import Plan
 from .stopping.series import Series
 
@@ -78,7 +78,7 @@ class CleaningSeries(Series):
         """Empty during the pilot."""
         if not self._ranking:
             return []
-        sample, z = Sample(self._sizes, self._seen), NormalDist().inv_cdf((1 + self._plan.spec.confidence) / 2)
+        sample, z = Sample(self._sizes, self._seen), z_score(self._plan.spec.confidence)
         curve = Curve(sample)
         columns = (sample.kept / self._sizes[-1], curve.accuracy(), curve.accuracy(z), curve.accuracy(-z))
         points = zip(*(column.round(4).tolist() for column in columns), strict=True)

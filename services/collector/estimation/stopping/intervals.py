@@ -5,6 +5,7 @@ from statistics import NormalDist
 
 from ....domain.estimates import Change
 from ....domain.inference_graphs import Verdict
+from ....domain.normal import z_score
 from ..estimator import Difference, Reading
 
 # The variance is padded with a number of surprises. In a simple random sample one surprise is one more error.
@@ -35,7 +36,7 @@ class Interval:
 
     def __init__(self, margin: float, confidence: float) -> None:
         self.margin = margin
-        self.z = NormalDist().inv_cdf((1 + confidence) / 2)
+        self.z = z_score(confidence)
         self._one_sided = NormalDist().inv_cdf(confidence)
         self._target = (margin / self.z) ** 2
         self._unseen = -math.log(WORST_CASE * (1 - confidence))

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from ....domain.inference_graphs import Verdict
 from ....domain.judging import ACCEPTS, Acceptance
+from ....domain.normal import z_score
 from ....domain.scores import ScoreSummary
 from ...estimation.subsets import subset_accuracy
 from ..findings import Findings
@@ -143,6 +143,6 @@ def random_sample_size(accuracy: float, margin: float, confidence: float, triple
     """The labels at which Wilson's interval, with the finite-population correction, has this half-width."""
     if not margin:
         return triples
-    squared, spread = NormalDist().inv_cdf((1 + confidence) / 2) ** 2, accuracy * (1 - accuracy)
+    squared, spread = z_score(confidence) ** 2, accuracy * (1 - accuracy)
     size = squared * (spread + math.sqrt(spread**2 + margin**2 * (1 - 4 * spread))) / (2 * margin**2) - squared
     return max(1, round(size / (1 + size / triples)))

@@ -1,7 +1,6 @@
 """Estimates of how errors cluster and what rules save, which decide how much of a block to take."""
 
 import math
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from ....domain.draws import Draw
 from ....domain.inference_graphs import NONE, Outcome, Verdict
 from ....domain.measures.triples import USUAL_CORRELATION
+from ....domain.normal import z_score
 from ....domain.plans import AuditSpec
 
 CORRELATIONS = (-0.3, -0.1, 0.0, 0.1, 0.2, 0.35, 0.55, 0.8, 0.98)
@@ -154,7 +154,7 @@ def passage_correlation(observations: list[Observation], spec: AuditSpec) -> flo
 
 def _errors_to_meet(rare: float, spec: AuditSpec) -> float:
     """In a simple random audit, if this share of the labels is of the rarer kind."""
-    return (NormalDist().inv_cdf((1 + spec.confidence) / 2) * rare * (1 - rare) / spec.margin) ** 2
+    return (z_score(spec.confidence) * rare * (1 - rare) / spec.margin) ** 2
 
 
 def _posterior(observations: list[Observation]) -> Posterior:

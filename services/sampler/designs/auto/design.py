@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from ....domain.costs import Costs, share_read
 from ....domain.draws import Draw, DrawKey, Nomination, Outlook, Unit
 from ....domain.inference_graphs import Outcome
+from ....domain.normal import z_score
 from ....domain.plans import AuditSpec, Plan
 from ...graph import Graph
 from ..building import Builder
@@ -220,7 +220,7 @@ class Adaptive:
     def _share_of_rest(self, policy: Policy, typical: Picked) -> float:
         """The part of the evidence still needed that the next draw will bring."""
         spec = self._plan.spec
-        needed = policy.variance * (NormalDist().inv_cdf((1 + spec.confidence) / 2) / spec.margin) ** 2
+        needed = policy.variance * (z_score(spec.confidence) / spec.margin) ** 2
         needed *= GATE_NEEDS if spec.threshold is not None else ANYTIME_NEEDS if spec.anytime else MARGIN_NEEDS
         share = _worth(policy, typical, NOMINEES) / max(needed - self._evidence, needed / 4)
         return min(share, 1 / max(FEWEST_DRAWS / 2, FEWEST_DRAWS - self._number))
@@ -338,4 +338,4 @@ def _doubt_of_judge(unexplained: float, spec: AuditSpec) -> float:
 
 def _floor_variance(spec: AuditSpec) -> float:
     """With less variance than this in a draw, an audit would end before it could meet a judge's blind spot."""
-    return -math.log(1 - spec.confidence) * spec.margin / NormalDist().inv_cdf((1 + spec.confidence) / 2) ** 2
+    return -math.log(1 - spec.confidence) * spec.margin / z_score(spec.confidence) ** 2

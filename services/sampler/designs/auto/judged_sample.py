@@ -10,11 +10,12 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import count
-from statistics import NormalDist, fmean
+from statistics import fmean
 
 import numpy as np
 
 from ....domain.draws import Nomination
+from ....domain.normal import z_score
 from ....domain.plans import Plan
 from ...graph import Graph
 from .blocks import LARGEST_BLOCK, Blocks
@@ -49,7 +50,7 @@ def allowance(plan: Plan) -> int:
 
 def opinion_sample_size(plan: Plan) -> int:
     """The claims that give the judge's own estimate to the audit's margin, whatever it is."""
-    size = (NormalDist().inv_cdf((1 + plan.spec.confidence) / 2) / plan.margin("triples")) ** 2 / 4
+    size = (z_score(plan.spec.confidence) / plan.margin("triples")) ** 2 / 4
     return min(allowance(plan), math.ceil(size))
 
 
