@@ -1,8 +1,7 @@
 """The simulated annotator's answers about facts, from `gold_facts.tsv`."""
 
-import csv
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from ..domain.facts import FactsQuestion, facts_reply
 from ..domain.plans import Plan
 from ..domain.standalone import Selection
 from ..sampler.graph import Graph
+from .gold_files import gold_rows
 
 COLUMNS = ("source", "at", "subject", "predicate", "object", "id")
 
@@ -58,7 +58,7 @@ def read_facts(folder: Path, graph: Graph) -> FactsKey:
         alike.setdefault(claim, set()).add(row)
     stating = {name: alike[claim] for name, claim in zip(graph.triple_ids(), claims, strict=True)} | {"": set[int]()}
     found: dict[tuple[int, int, str], set[int]] = {}
-    for line, (source, at, *parts, triple) in enumerate(_rows(folder / "gold_facts.tsv"), 2):
+    for line, (source, at, *parts, triple) in enumerate(gold_rows(folder / "gold_facts.tsv", COLUMNS), 2):
         if source not in sources or triple not in stating or not at.isdecimal():
             raise UserError(
                 f"gold_facts.tsv, line {line}: it needs a source and an id of the graph, and a number `at`."
@@ -70,16 +70,3 @@ def read_facts(folder: Path, graph: Graph) -> FactsKey:
     for (row, start, words), triples in sorted(found.items()):
         facts.setdefault(row, []).append(GoldFact(start, words, frozenset(triples)))
     return FactsKey(facts)
-
-
-def _rows(file: Path) -> Iterator[list[str]]:
-    try:
-        with file.open(encoding="utf-8-sig", newline="") as stream:
-            rows = csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE, restval="")
-            if not {*COLUMNS} <= {*(rows.fieldnames or ())}:
-                raise UserError(f"{file.name} needs the tab-separated columns {', '.join(COLUMNS)}.")
-            yield from ([row[name].strip() for name in COLUMNS] for row in rows)
-    except FileNotFoundError:
-        raise UserError(f"There is no {file}. The simulation answers from it.") from None
-    except (OSError, UnicodeError, csv.Error) as error:
-        raise UserError(f"Cannot read {file} as UTF-8 text: {error}") from None

@@ -1,6 +1,5 @@
 """A simulated reader, who times each answer by the words that they must read before they can give it."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +11,7 @@ from ..domain.inference_graphs import NONE, TripleNode
 from ..domain.questions import Question
 from ..sampler.evidence import Place, count_words, sentences
 from ..sampler.graph import Graph
+from .gold_files import gold_rows
 
 Sentence = tuple[str, int]
 """A source, and the place in it at which the sentence starts."""
@@ -62,12 +62,10 @@ def read_evidence(folder: Path, graph: Graph) -> GoldEvidence | None:
     if not file.is_file():
         return None
     rows, places = {name: row for row, name in enumerate(graph.triple_ids())}, defaultdict(list)
-    try:
-        with file.open(encoding="utf-8-sig", newline="") as lines:
-            for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
-                places[rows.get(row["id"], NONE)].append((int(row["start"]), int(row["end"])))
-    except (KeyError, TypeError, ValueError, csv.Error):
-        raise UserError(f"{file.name} needs the tab-separated columns `id`, `start` and `end`, in UTF-8.") from None
+    for name, start, end in gold_rows(file, ("id", "start", "end")):
+        if not (start.isdecimal() and end.isdecimal()):
+            raise UserError(f"{file.name}: `start` and `end` must be whole numbers, and are not for {name!r}.")
+        places[rows.get(name, NONE)].append((int(start), int(end)))
     return GoldEvidence(dict(places))
 
 
