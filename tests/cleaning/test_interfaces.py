@@ -40,6 +40,7 @@ def test_python_cleans_with_a_judge_and_the_command_line_finds_that_audit(tmp_pa
     assert (len(result.rows), len(result.dropped)) == (result.kept.triples, 600 - result.kept.triples)
     assert result.rows[0]["note"] == "my 0"
     assert "judge's verdict" in result.summary
+    assert result.audit.report.trust.saving is None
     assert "<svg" in result._repr_html_()
 
     result = kgaudit.clean(folder, lambda t: knows(t.object), **settings)

@@ -125,3 +125,11 @@ def test_measures_combine_and_each_has_its_own_margin_and_gate(names):
     assert make_plan(AuditSpec(), population).measures == ("triples", "linking")
     with pytest.raises(UserError, match="threshold for duplicates"):
         make_plan(AuditSpec(measure="triples", duplicates_threshold=0.1), population)
+
+
+def test_a_reaudit_asks_afresh_and_so_takes_over_no_votes(crowd):
+    graph, gold = crowd
+    plan = make_plan(AuditSpec(measure="duplicates", seed=0, margin=0.2), graph.population)
+    earlier = LocalAudit(graph, plan)
+    earlier.run(gold.answer)
+    assert earlier.sampler.as_baseline(graph, plan).votes == {}
