@@ -57,8 +57,8 @@ def run_once(graph: Graph, gold: Gold, plan: Plan, rollouts: int | None = ROLLOU
         given=gold.given,
     )
     estimates = audit.run_team([gold.person(graph, plan)])
-    latest = next(reversed(audit.draws.values()), None)
-    covered = round(latest.inferred.covered * plan.population.triples) if isinstance(latest, InferredDraw) else 0
+    inferred = [draw.inferred for draw in audit.draws.values() if isinstance(draw, InferredDraw) and draw.inferred]
+    covered = round(inferred[-1].covered * plan.population.triples) if inferred else 0
     compared = estimates[plan.measures[0]].comparison
     return Run(
         design=plan.spec.design,
