@@ -47,4 +47,4 @@ def label_studio(
     if webhooks and not linked.webhooks:
         typer.echo("Label Studio will not call this server's address, so answers are found by polling.", err=True)
     if not trusted:
-        typer.echo("Answers are confirmed by someone else, so the audit needs three people, or --trusted.", err=True)
+        typer.echo("Answers are confirmed by someone else, so it takes two people or more, or --trusted.", err=True)

@@ -1,7 +1,7 @@
 """What a re-audit takes over from the audits of its graph's earlier versions. It stands alone: they may be deleted.
 
 A re-audit has two estimates of its graph. The *updated* one is the earlier estimate, less the deleted triples, plus
-the added ones. The other comes from fresh draws of the *whole* graph. docs/every-build.md derives their weights.
+the added ones. The other comes from fresh draws of the *whole* graph. docs/methods/decisions.md derives their weights.
 
 It is stored for ever: a field added here needs a default.
 """

@@ -1,6 +1,7 @@
 """Large batches: how many draws to hand out at once, and how the answers past the stop are used.
 
-docs/platforms.md gives the reasoning. The size of a batch only decides what is asked, never what an estimate rests on.
+docs/methods/triples.md gives the reasoning. The size of a batch only decides what is asked, never what an estimate
+rests on.
 """
 
 import math

@@ -1,7 +1,7 @@
 """Accuracy in each group of a graph, and which groups are worse than the rest.
 
 A group is tested against the rest by Fisher's test (mid-p) on effective counts, in the manner of Rao and Scott. All the
-tests of all the breakdowns share one error rate, by weighted Bonferroni. docs/errors.md gives the reasoning.
+tests of all the breakdowns share one error rate, by weighted Bonferroni. docs/methods/decisions.md gives the reasoning.
 """
 
 import math

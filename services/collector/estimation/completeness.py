@@ -1,6 +1,6 @@
 """Completeness: the facts that the graph has over all facts. Each total is a mean of terms unbiased given the past.
 
-docs/gaps.md derives it.
+docs/methods/measures.md derives it.
 """
 
 from ...domain.draws import Draw

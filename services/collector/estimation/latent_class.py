@@ -2,7 +2,7 @@
 
 A vote is wrong at one rate when the truth is yes, and at another when it is no. A trusted answer reveals the truth.
 The likelihood holds however the number of votes, or the questions that a trusted person looked at, depended on the
-votes so far. docs/review.md gives the derivation.
+votes so far. docs/methods/triples.md gives the derivation.
 """
 
 from functools import lru_cache

@@ -1,6 +1,6 @@
 """Triple accuracy: a weighted mean of terms that are each unbiased given the past (Des Raj, 1956).
 
-docs/statistics.md derives it.
+docs/methods/triples.md derives it.
 """
 
 from typing import NamedTuple

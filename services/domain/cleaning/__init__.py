@@ -1,1 +1,4 @@
-"""Finding the largest part of a graph that can be shown to be accurate enough. docs/errors.md derives the method."""
+"""Finding the largest part of a graph that can be shown to be accurate enough.
+
+docs/methods/decisions.md derives the method.
+"""

@@ -1,1 +1,1 @@
-"""Finds the entities that may be one thing under two names. docs/gaps.md describes the method."""
+"""Finds the entities that may be one thing under two names. docs/methods/measures.md describes the method."""

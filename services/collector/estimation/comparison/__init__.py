@@ -1,1 +1,1 @@
-"""The difference between two graphs, and when it is known well enough. docs/every-build.md derives both."""
+"""The difference between two graphs, and when it is known well enough. docs/methods/decisions.md derives both."""

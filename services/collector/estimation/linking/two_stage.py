@@ -1,4 +1,7 @@
-"""The estimator for entities sampled without replacement, and mentions within them. docs/linking.md derives it."""
+"""The estimator for entities sampled without replacement, and mentions within them.
+
+docs/methods/measures.md derives it.
+"""
 
 import math
 from typing import NamedTuple

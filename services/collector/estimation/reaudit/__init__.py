@@ -1,1 +1,1 @@
-"""The estimators that build on an earlier audit. docs/every-build.md derives them."""
+"""The estimators that build on an earlier audit. docs/methods/decisions.md derives them."""

@@ -1,4 +1,4 @@
-"""A confidence sequence by betting (Waudby-Smith and Ramdas, 2024). docs/every-build.md derives it.
+"""A confidence sequence by betting (Waudby-Smith and Ramdas, 2024). docs/methods/decisions.md derives it.
 
 For each accuracy that might be the true one, a gambler bets draw after draw that the truth is higher, and another that
 it is lower. If it is the truth their games are fair, and by Ville's inequality each of them ever multiplies their money

@@ -1,4 +1,4 @@
-"""When to stop, and an interval that holds there. docs/statistics.md gives the reasoning and the calibration."""
+"""When to stop, and an interval that holds there. docs/methods/triples.md gives the reasoning and the calibration."""
 
 import math
 from statistics import NormalDist

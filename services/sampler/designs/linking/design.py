@@ -1,4 +1,4 @@
-"""Designs for linking accuracy. docs/linking.md gives the reasoning."""
+"""Designs for linking accuracy. docs/methods/measures.md gives the reasoning."""
 
 import heapq
 from collections.abc import Iterator

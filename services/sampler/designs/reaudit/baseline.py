@@ -1,4 +1,7 @@
-"""From the audit of one version of a graph to the baseline of the next. docs/every-build.md gives the reasoning."""
+"""From the audit of one version of a graph to the baseline of the next.
+
+docs/methods/decisions.md gives the reasoning.
+"""
 
 import math
 from collections.abc import Iterator, Mapping

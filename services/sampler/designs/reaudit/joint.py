@@ -84,7 +84,7 @@ def joint_draws(
 ) -> JointDraws:
     kept, added, deleted = (len(group.triples) for group in groups)
     size, before = kept + added, kept + deleted
-    trust = min(1.0, max(0.0, (kept - deleted) * size / before**2))  # for the least cost; see docs/every-build.md
+    trust = min(1.0, max(0.0, (kept - deleted) * size / before**2))  # for the least cost; see docs/methods/decisions.md
     total = size - trust * before
     coefficients = np.array([1 - trust, 1.0, -trust]) / total
 
