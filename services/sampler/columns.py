@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import tempfile
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -21,6 +22,9 @@ MANIFEST = "graph.json"
 INVENTORY = "files.json"
 """The size of each file that a folder was written with. Release 0.1.0 wrote none."""
 
+_PARSING = threading.Lock()
+"""numpy reads a file's header with `ast`, which Python 3.11 cannot run in two threads at once."""
+
 
 def save_array(folder: Path, name: str, array: NDArray[Any]) -> None:
     try:
@@ -33,7 +37,8 @@ def save_array(folder: Path, name: str, array: NDArray[Any]) -> None:
 
 def open_array(folder: Path, name: str) -> NDArray[Any]:
     """A read-only view: a plain array indexes several times faster than `np.memmap`."""
-    return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+    with _PARSING:
+        return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
 
 
 def open_arrays(folder: Path) -> dict[str, NDArray[Any]]:

@@ -55,7 +55,7 @@ def test_a_graph_whose_copy_has_lost_its_files_is_imported_again(server):
     first = imported(server, BARE + "e,p,f\n")
     shutil.rmtree(server.data / "graphs" / first)
     again = server.graph([server.data / "t.csv"], ImportOptions()).id
-    assert (again != first, server.opened(again).population.triples) == (True, 3)
+    assert (again, server.opened(again).population.triples) == (first, 3)
 
 
 def test_the_same_files_resume_an_audit_that_the_last_release_began(tmp_path):

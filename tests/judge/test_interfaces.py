@@ -14,7 +14,8 @@ from tests.harness import ADMIN
 from tests.judge.graphs import ACCURACY, files, knows, saved
 from tests.judge.mock_model import MockModel, serving_model
 
-CLAIMS_TOO_MUCH = re.compile("accuracy|human time", re.IGNORECASE)
+CLAIMS_TOO_MUCH = re.compile("(?<!keep_)accuracy|human time", re.IGNORECASE)
+"""`keep_accuracy` is the name of a setting, which every stored spec lists."""
 
 
 async def command(*arguments, keys=""):

@@ -71,6 +71,29 @@ ADMITTED = {
     "delete_webhook": ADMIN_ONLY,
     "rotate_webhook_secret": ADMIN_ONLY,
     "list_deliveries": ADMIN_ONLY,
+    "rename_graph": ADMIN_ONLY,
+    "pair_graphs": ADMIN_ONLY,
+    "send_labels": ADMIN_ONLY,
+    "check_graph": ADMIN_ONLY,
+    "get_faulty_rows": ADMIN_ONLY,
+    "undo_ruling": ADMIN_ONLY,
+    "undo_ruling_on_label": ADMIN_ONLY,
+    "readmit_annotator": ADMIN_ONLY,
+    "withdraw_rule": ADMIN_ONLY,
+    "make_workbook": ADMIN_ONLY,
+    "list_workbooks": ADMIN_ONLY,
+    "return_workbook": ADMIN_ONLY,
+    "cancel_workbook": ADMIN_ONLY,
+    "get_kept": ADMIN_ONLY,
+    "get_dropped": ADMIN_ONLY,
+    "get_breakdowns": READERS,
+    "get_merges": READERS,
+    "list_skips": READERS,
+    "list_suspects": READERS,
+    "undo_skip": ITS_ANNOTATOR,
+    "read_source": ITS_ANNOTATOR,  # and viewers, once the task is answered
+    "search_claims": ANNOTATORS,
+    "search_entities": ANNOTATORS,
     "get_liveness": EVERYONE,
     "get_readiness": EVERYONE,
     "get_metrics": EVERYONE,
@@ -112,7 +135,6 @@ async def test_each_route_admits_only_its_tokens(api, graph_id):
     ids = dict.fromkeys(("token_id", "webhook_id", "code"), "0" * 16) | {
         "graph_id": graph_id,
         "audit_id": audit,
-        "task_id": (await api.task(audit, "ann", tokens["annotator"]))["id"],
         "channel_id": (await api.call("POST", "/v1/channels", {"audit_id": audit, "name": "platform"}))["id"],
         "letter_id": 0,
     }
@@ -124,6 +146,9 @@ async def test_each_route_admits_only_its_tokens(api, graph_id):
     async with httpx.AsyncClient(base_url=api.base_url, timeout=60, trust_env=False) as stranger:
         for name, expected in ADMITTED.items():
             (method, path), admitted = OPERATIONS[name], set()
+            if "{task_id}" in path:
+                ids["task_id"] = (await api.task(audit, "ann", tokens["annotator"]))["id"]
+            path += "?id=source" * (name == "read_source")
             for kind, token in tokens.items():
                 headers = {"Authorization": f"Bearer {token}"} if token else {}
                 reply = await stranger.request(method, path.format(**ids), headers=headers, json=bodies.get(name, {}))

@@ -38,7 +38,7 @@ def test_results_depend_on_the_seed_and_not_on_the_processes(monkeypatch):
 
 
 def test_costs_budgets_and_rules_reach_the_audit():
-    options = "--measure triples --no-rules --cost triple=100 --cost same-source=0 --max-seconds 1000"
+    options = "--measure triples --no-rules --cost-model text --cost triple=100 --cost same-source=0 --max-seconds 1000"
     for run in printed(*options.split())["runs"]:
         assert (run["cost_s"], run["answers"], run["inferred"]) == (1000, 10, 0)
         assert run["triples"]["stopped_by"] == "budget"

@@ -287,7 +287,8 @@ class Adaptive:
         if self._betting:
             prices = prices._replace(doubt=prices.doubt * unexplained / variance + unexplained)
         elif judged:
-            prices = _prices_with_judge(prices, unexplained, reliance, self._plan.spec)
+            spec, ways = self._plan.spec, _ways_with_judge(prices, unexplained, reliance, self._plan.spec)
+            prices = min(ways, key=lambda way: _audit_seconds(pick(seed, recent, pool, predictor, way), reliance, spec))
         self._verdicts_used = len(judged.finished) if judged else 0
         return Policy(
             predictor,
@@ -319,12 +320,19 @@ def _worth(policy: Policy, typical: Picked, entries: float) -> float:
     return policy.variance / (typical.variance + typical.scatter / entries)
 
 
-def _prices_with_judge(prices: Prices, unexplained: float, reliance: float, spec: AuditSpec) -> Prices:
-    """Where the stop would only be counting draws, every triple gets the same chance, and a subject gives one."""
-    if reliance == 1 and unexplained < _floor_variance(spec):
-        alike = (1.0, prices.correlation[1]) if prices.subject else prices.correlation
-        return prices._replace(doubt=unexplained + _floor_variance(spec), steering=0.0, correlation=alike)
-    return prices._replace(doubt=reliance * _doubt_of_judge(unexplained, spec) + (1 - reliance) * prices.doubt)
+def _ways_with_judge(prices: Prices, unexplained: float, reliance: float, spec: AuditSpec) -> list[Prices]:
+    """Steering and depth lower the variance. Where the stop is only counting draws, it is cheaper to do without."""
+    ways = [prices._replace(doubt=reliance * _doubt_of_judge(unexplained, spec) + (1 - reliance) * prices.doubt)]
+    if reliance == 1:
+        ways.append(prices._replace(doubt=unexplained + _floor_variance(spec), steering=0.0))
+        if prices.subject:
+            ways += [way._replace(correlation=(1.0, way.correlation[1])) for way in ways]
+    return ways
+
+
+def _audit_seconds(typical: Picked, reliance: float, spec: AuditSpec) -> float:
+    """In proportion to the cost of an audit of such draws, which must both reach the margin and meet any blind spot."""
+    return typical.cost * max(MARGIN_NEEDS * typical.residual, reliance * _floor_variance(spec) / typical.exposure)
 
 
 def _doubt_of_judge(unexplained: float, spec: AuditSpec) -> float:

@@ -62,6 +62,8 @@ class Picked(NamedTuple):
 
     A subject counts once however many of its triples are taken, since a judge may be wrong about all of them alike.
     """
+    cost: float
+    """The seconds that the draw is expected to take."""
     lowest: float
     highest: float
     """Of any nominated triple's prediction."""
@@ -104,7 +106,7 @@ def pick(seed: int, nominees: Nominees, pool: Pool, predictor: Predictor, prices
         np.empty(LARGEST_PASSAGE_BLOCK),
         np.empty(LARGEST_PASSAGE_BLOCK),
     )
-    baseline = square = score = risk = noise = residual = chosen_score = highest = 0.0
+    baseline = square = score = risk = noise = residual = seconds = chosen_score = highest = 0.0
     chosen = chosen_take = 0
     lowest, exposure, total = 1.0, math.inf, nominees.weights.sum()
     for nominee, triple in enumerate(nominees.triples):
@@ -114,6 +116,7 @@ def pick(seed: int, nominees: Nominees, pool: Pool, predictor: Predictor, prices
         take, variance, cost = _best_take(size, triples, chances, spreads, int(pool.blocks.ruled[block]), pool, prices)
         own_score = math.sqrt(variance / cost) if prices.steering else 1.0
         score += share * own_score
+        seconds += share * own_score * cost
         risk += share * variance / own_score
         mean = spread = plain = 0.0
         least = math.inf
@@ -146,8 +149,9 @@ def pick(seed: int, nominees: Nominees, pool: Pool, predictor: Predictor, prices
             rows[count, 1] = score / (chosen_score * size * rates[at])
             count += 1
     scatter = max(0.0, square - baseline**2)
+    exposure, seconds = exposure / score, seconds / score
     return Picked(
-        rows[:count], baseline, score * risk, scatter, noise, score * residual, exposure / score, lowest, highest
+        rows[:count], baseline, score * risk, scatter, noise, score * residual, exposure, seconds, lowest, highest
     )
 
 
