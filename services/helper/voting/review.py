@@ -115,11 +115,13 @@ class Review:
         return ballot.decision if ballot else None
 
     def leading_reply(self, question: Question) -> Reply:
-        """The commonest reply that is not unsure, if there is one. Between equals, the earliest."""
+        """The commonest reply that is not unsure, if there is one. Between equals, the more reliable voters'."""
         replies = [vote.reply for vote in self.votes(question)]
         if isinstance(question, FactsQuestion) and not all(map(abstains, replies)):
             return middle(replies)[0]
-        return Counter([reply for reply in replies if not abstains(reply)] or replies).most_common(1)[0][0]
+        definite = {vote.annotator: vote.reply for vote in self.votes(question) if not abstains(vote.reply)}
+        chances = self._reliability.posterior(question, definite)
+        return max(chances, key=lambda reply: (replies.count(reply), chances[reply]), default=replies[0])
 
     def basis(self, question: Question) -> Basis:
         """Three votes say how a split tends to fall, even if they do not settle it. Two do not."""
