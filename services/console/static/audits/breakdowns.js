@@ -5,7 +5,7 @@ import { addressOf, go } from "../ui/address.js";
 import { claim, description } from "../ui/claims.js";
 import { complain, dialog } from "../ui/dialogs.js";
 import { fill, h, svg } from "../ui/dom.js";
-import { capitalised, count, counted, fromPercent, percent } from "../ui/format.js";
+import { capitalised, count, counted, fromPercent, percent, shortId } from "../ui/format.js";
 import { button, field, form, submit } from "../ui/forms.js";
 import { badge, card, notice, statusBadge, table } from "../ui/page.js";
 import { marginInput } from "./setup.js";
@@ -14,7 +14,7 @@ const REFRESH_ANSWERS = 10;
 const GROUP_MARGIN = 10;
 
 const noun = (by) => (by === "subject_type" || by === "object_type" ? by.replace("_", " ") : by);
-const title = (by, { name, groups }) => (groups > 1 ? `the ${name} by ${noun(by)}` : `${noun(by)} “${name}”`);
+const title = (by, { name, groups }) => (groups > 1 ? `the ${name} by ${noun(by)}` : `${noun(by)} “${shortId(name)}”`);
 const hasWorse = ({ groups }) => groups.some((group) => group.worse);
 
 export async function breakdownsTab({ audit, estimate, admin }) {
@@ -68,7 +68,7 @@ const span = (low, high, written) => (low === high ? "" : ` (${written(low)} to 
 function accuracy({ estimate, low, high, worse = false }) {
   if (estimate === null) return h("span", { class: "hint" }, "not known yet");
   const marks = [mark("track", 0, 1, 2), mark("band", low, high, 10), svg("circle", { cx: along(estimate), cy: 7, r: 4 })];
-  return plotted(worse, marks, percent(estimate), span(low, high, percent));
+  return plotted(worse, marks, low === high && "exactly ", percent(estimate), span(low, high, percent));
 }
 
 function errorsHeld({ wrong, wrong_low: low, wrong_high: high, worse, faults }, most) {
@@ -76,6 +76,11 @@ function errorsHeld({ wrong, wrong_low: low, wrong_high: high, worse, faults }, 
   const tags = Object.entries(faults).map(([tag, times]) => [" ", badge(`${tag} ${count(times)}`)]);
   return plotted(worse, marks, wrong !== null && count(wrong), span(low, high, count), tags);
 }
+
+const groupName = ({ name, worse }) => [
+  h("bdi", { class: "group-name", title: name }, shortId(name)),
+  worse && [" ", badge("Worse", "bad")],
+];
 
 /** With `audit`, each group can be given an audit of its own. */
 function chart({ by, groups }, audit) {
@@ -87,11 +92,11 @@ function chart({ by, groups }, audit) {
   return card(
     `By ${noun(by)}`,
     table(`By ${noun(by)}`, groups, [
-      { title: capitalised(noun(by)), cell: ({ name, worse }) => [h("bdi", { class: "group-name" }, name), " ", worse && badge("Worse", "bad")] },
+      { title: capitalised(noun(by)), cell: groupName },
       { title: "Triples", numeric: true, minor: true, cell: (group) => count(group.triples) },
       { title: "Wrong of checked", numeric: true, minor: true, cell: (group) => `${count(group.errors)} of ${count(group.labels)}` },
       { title: "Accuracy", cell: accuracy },
-      { title: "Errors in the graph, and faults", cell: (group) => errorsHeld(group, most) },
+      { title: "Errors in the graph", cell: (group) => errorsHeld(group, most) },
       audit && { actions: true, cell: closer },
     ]),
   );

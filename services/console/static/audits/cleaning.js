@@ -5,12 +5,14 @@ import { complain } from "../ui/dialogs.js";
 import { fill, h, svg } from "../ui/dom.js";
 import { inPercent, percent } from "../ui/format.js";
 import { button, field, folded, select } from "../ui/forms.js";
-import { card } from "../ui/page.js";
+import { badge, card } from "../ui/page.js";
 
 const TABLES = ["csv", "tsv", "xlsx", "parquet", "json", "jsonl"];
 const XML = ["graphml", "gexf"];
 /** By layout: the formats that keep a graph in its own form, the usual one first. */
 const OWN_FORMATS = { rdf: ["trig", "ttl", "nt", "nq", "rdf", "jsonld"], graphml: XML, lightrag: XML, graphrag: ["parquet"] };
+/** Where the axis of accuracy may start, so that its five steps are round. */
+const FLOORS = [0.9, 0.75, 0.5];
 const BOX = { left: 50, right: 620, top: 12, bottom: 232 };
 
 export const cleaningFields = (input) =>
@@ -22,6 +24,12 @@ export const cleaningFields = (input) =>
       "Finds the largest part that is shown to be this accurate, and lets you download it. A judge then reads every triple.",
     ),
   );
+
+/** For a cleaning that has ended, in a list. */
+export const keptCell = ({ share, target }) => [
+  badge("Cleaned", "good"),
+  h("p", { class: "hint" }, "Keeps ", h("strong", {}, percent(share)), ` of the triples, for a target of ${inPercent(target)}%`),
+];
 
 export async function cleaningCard(audit, admin) {
   const [words, plot] = [h("p", { role: "status" }), h("div", { class: "plot measure" })];
@@ -60,7 +68,8 @@ async function downloads(audit) {
 }
 
 function picture({ summary, kept, curve }) {
-  const floor = Math.max(0, Math.floor(10 * Math.min(kept.target, ...curve.map((point) => point.low)) - 0.1) / 10);
+  const lowest = Math.min(kept.target, ...curve.map((point) => point.low));
+  const floor = FLOORS.find((level) => level < lowest - 0.01) ?? 0;
   const x = (share) => BOX.left + (BOX.right - BOX.left) * share;
   const y = (accuracy) => BOX.top + ((BOX.bottom - BOX.top) * (1 - accuracy)) / (1 - floor);
   const trace = (points, end) => points.map((point) => `${x(point.share)},${y(point[end])}`).join(" ");
@@ -68,7 +77,7 @@ function picture({ summary, kept, curve }) {
   const text = (left, top, anchor, words) => svg("text", { x: left, y: top, "text-anchor": anchor }, words);
   return svg(
     "svg",
-    { viewBox: "0 0 640 275", width: "100%", height: "100%", role: "img", "aria-label": `Accuracy against the share kept. ${summary}` },
+    { viewBox: "0 0 700 275", width: "100%", height: "100%", role: "img", "aria-label": `Accuracy against the share kept. ${summary}` },
     [0, 0.2, 0.4, 0.6, 0.8, 1].map((step) => {
       const accuracy = floor + (1 - floor) * step;
       return [
@@ -81,7 +90,7 @@ function picture({ summary, kept, curve }) {
     svg("polygon", { class: "band", points: `${trace(curve, "high")} ${trace([...curve].reverse(), "low")}` }),
     svg("polyline", { class: "line", points: trace(curve, "accuracy") }),
     level("threshold", kept.target),
-    text(BOX.left + 6, y(kept.target) + 16, "start", `Target ${inPercent(kept.target)}%`),
+    text(BOX.right + 6, y(kept.target) + 4, "start", `Target ${inPercent(kept.target)}%`),
     kept.triples > 0 && [
       svg("line", { class: "target", x1: x(kept.share), x2: x(kept.share), y1: y(kept.accuracy), y2: BOX.bottom }),
       svg("circle", { class: "dot", cx: x(kept.share), cy: y(kept.accuracy), r: 5 }),

@@ -1,7 +1,7 @@
 // The result of an audit of two graphs: on the dashboard, and in a list of audits.
 
 import { fill, h } from "../ui/dom.js";
-import { percent, plusMinus, points } from "../ui/format.js";
+import { inPercent, percent, points } from "../ui/format.js";
 import { badge, figures } from "../ui/page.js";
 
 const WINNERS = {
@@ -31,7 +31,8 @@ export function comparisonCell({ triples }) {
 export function comparisonCard({ pair }) {
   const reading = h("div", { class: "reading" });
   const details = h("div", { class: "stack" });
-  const amount = (facts) => facts.toLocaleString("en", { maximumFractionDigits: pair.sources ? 2 : 0 });
+  const digits = pair.sources ? 2 : 0;
+  const amount = (facts) => facts.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
   const signed = (facts) => `${facts < 0 ? "−" : "+"}${amount(Math.abs(facts))}`;
   const update = ({ triples, margins }) => {
     const found = triples?.comparison;
@@ -39,7 +40,7 @@ export function comparisonCard({ pair }) {
     fill(
       reading,
       h("p", { class: `estimate ${found ? "" : "muted"}` }, found ? points(found.difference.estimate) : "–"),
-      h("div", {}, h("p", { class: "range" }, interval), h("p", { class: "hint" }, `Points of accuracy, target ${plusMinus(margins.triples)}`)),
+      h("div", {}, h("p", { class: "range" }, interval), h("p", { class: "hint" }, `Points of accuracy, target ±${inPercent(margins.triples)}`)),
     );
     const accuracy = (name, figure) => [`Accuracy of ${name}`, percent(figure.estimate), range(figure, percent)];
     fill(

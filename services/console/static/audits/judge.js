@@ -48,7 +48,8 @@ export const judgeForecast = ({ claims, calls, tokens, host }) =>
   h(
     "p",
     { class: "hint" },
-    `The judge reads up to ${counted(claims, "claim")}, sent to ${host}: about ${counted(calls, "call")} and ${counted(tokens, "token")}.`,
+    `The judge reads ${claims ? `up to ${counted(claims, "claim")}` : "passages"}, sent to ${host}: `,
+    `about ${counted(calls, "call")} and ${counted(tokens, "token")}.`,
   );
 
 export const takeUpButton = (audit) =>
@@ -66,14 +67,21 @@ export function opinionCell({ judge }) {
 }
 
 export function judgeCard(audit, admin) {
-  const [state, progress, actions] = [h("span", { role: "status" }), h("div", { class: "stack" }), h("div", { class: "row" })];
+  const state = h("span", { role: "status" });
+  const [progress, actions] = [h("div", { class: "stack" }), h("div", { class: "row" })];
+  const readsClaims = audit.measures.includes("triples");
   const caps = admin && button("Change caps", () => askForCaps(audit));
   const retry = admin && button("Try again", async () => change(audit, { judge: await currentJudge(audit) }));
   const update = ({ judge, status, unattended }) => {
     const resting = status !== "running" && (judge.state === "working" || judge.state === "ahead");
     fill(state, !resting && badge(...STATES[judge.state]));
-    fill(progress, progressFigures(judge, !resting), judge.problem && h("p", { class: "hint" }, `Latest failure: ${judge.problem}`));
-    if (!unattended && !resting && judge.state !== "ahead") progress.append(h("p", { class: "hint" }, adviceFor(judge.state)));
+    const remarks = [
+      audit.measures.includes("completeness") && !unattended && "It suggests facts that the graph missed, for people to tick.",
+      judge.problem && `Latest failure: ${judge.problem}`,
+      readsClaims && !unattended && !resting && judge.state !== "ahead" && adviceFor(judge.state),
+    ];
+    const hints = remarks.map((text) => text && h("p", { class: "hint" }, text));
+    fill(progress, progressFigures(judge, readsClaims, !resting), hints);
     if (!admin) return;
     caps.hidden = status === "cancelled";
     retry.hidden = caps.hidden || judge.state !== "unreachable";
@@ -88,9 +96,9 @@ const adviceFor = (state) =>
     ? "People need not wait. A workbook or a large batch needs fewer rows once the judge is up to date."
     : "People can carry on. With fewer verdicts they have more to check, and the interval holds all the same.";
 
-const progressFigures = ({ judged, pending, without_verdict, usage }, going) =>
+const progressFigures = ({ judged, pending, without_verdict, usage }, readsClaims, going) =>
   figures([
-    ["Claims judged", count(judged), usage.cached > 0 && `${count(usage.cached)} from the cache`],
+    readsClaims && ["Claims judged", count(judged), usage.cached > 0 && `${count(usage.cached)} from the cache`],
     going && pending > 0 && ["To go", count(pending)],
     without_verdict > 0 && ["No verdict", count(without_verdict)],
     ["Calls", count(usage.calls), usage.failed_calls > 0 && counted(usage.failed_calls, "failure")],

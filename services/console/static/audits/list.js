@@ -7,6 +7,7 @@ import { capitalised, inPercent, moment, percent } from "../ui/format.js";
 import { pagedList } from "../ui/lists.js";
 import { MEASURES } from "../ui/measures.js";
 import { badge, statusBadge } from "../ui/page.js";
+import { keptCell } from "./cleaning.js";
 import { comparisonCell } from "./comparison.js";
 import { opinionCell } from "./judge.js";
 import { deleteAuditButton } from "./settings.js";
@@ -22,15 +23,17 @@ export function resultCell(audit) {
   if (audit.status !== "finished") return cell;
   if (!results.has(audit)) results.set(audit, api("GET", `estimates/${audit.id}`));
   results.get(audit).then(
-    (result) =>
-      result.unattended
-        ? fill(cell, opinionCell(result))
-        : result.compares
-          ? fill(cell, comparisonCell(result))
-          : fill(cell, outcome(result), audit.measures.map((name) => figure(name, result[name]))),
+    (result) => fill(cell, inBrief(audit, result)),
     () => results.delete(audit),
   );
   return cell;
+}
+
+function inBrief(audit, result) {
+  if (result.unattended) return opinionCell(result);
+  if (result.compares) return comparisonCell(result);
+  if (result.triples?.kept) return keptCell(result.triples.kept);
+  return [outcome(result), audit.measures.map((name) => figure(name, result[name]))];
 }
 
 function outcome({ status, decision, thresholds, stopped_by }) {

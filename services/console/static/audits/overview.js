@@ -16,11 +16,7 @@ import { teamCard } from "./team.js";
 
 const MOST_MOMENTS = 1000;
 const ENDINGS = {
-  margin: [
-    "good",
-    "The audit has reached its margin",
-    "The Errors tab shows where the errors are, and the report lists those found.",
-  ],
+  margin: ["good", "The audit has reached its margin", "The report lists what was found."],
   exhausted: ["good", "Everything that could be checked has been"],
   decided: ["good", "The audit has its decision"],
   cleaned: ["good", "The cleaning has finished", "More answers would add little to what can be kept."],
@@ -101,6 +97,8 @@ const announce = (tone, title, detail, ...links) =>
 const link = (audit, view, label, tone = "") =>
   h("a", { class: `button ${tone}`, href: addressOf({ audit: audit.id, view }) }, label);
 
+const errorsLink = (audit) => audit.measures.includes("triples") && link(audit, "errors", "See where the errors are");
+
 function headline(audit, estimate, admin) {
   const { status, stopped_by, decision, answers } = estimate;
   if (status === "cancelled")
@@ -109,12 +107,12 @@ function headline(audit, estimate, admin) {
   if (status === "finished" && decision) return gateDecision(estimate);
   if (stopped_by === "budget" && audit.spec.keep_accuracy)
     return announce("info", "The budget is spent", "What is kept holds. Raise the budget under Settings to try for more.");
-  if (status === "finished") return announce(...ENDINGS[stopped_by]);
+  if (status === "finished") return announce(...ENDINGS[stopped_by], stopped_by === "margin" && errorsLink(audit));
   if (answers > 0 || status !== "running" || !admin) return null;
   return announce(
     "info",
     "Ready for the first answer",
-    "Check the claims yourself, or share the work. The audit stops by itself when it knows enough.",
+    "Answer the tasks yourself, or share the work. The audit stops by itself when it knows enough.",
     link(audit, "people", "Invite people"),
     link(audit, "annotate", "Start annotating", "primary"),
   );
@@ -156,11 +154,7 @@ function effortFigures({ status, answers, timed, cost_s, remaining_s, answered, 
     ["Answers", count(answers)],
     ["Time spent", duration(cost_s), timed ? (timed < answers ? "partly measured" : "as measured") : "by the cost model"],
     going && ["Time left", remaining_s === null ? "–" : duration(remaining_s), "a rough forecast"],
-    [
-      "Inferred by rules",
-      labels ? percent(inferred / labels, 0) : "–",
-      `${count(inferred)} of ${counted(labels, "label")}`,
-    ],
+    inferred > 0 && ["Inferred by rules", percent(inferred / labels, 0), `${count(inferred)} of ${counted(labels, "label")}`],
     money > 0 && ["Money spent", money.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 })],
   ]);
 }

@@ -17,7 +17,8 @@ export async function reviewTab({ audit, estimate, place, admin }) {
   const refreshAll = () => Promise.all(parts.map((part) => part.refresh()));
   const onRuling = admin && refreshAll;
   const conflicts = conflictsPart(audit, onRuling);
-  const parts = [conflicts, skipsPart(audit), labelsPart(audit, onRuling), answersPart(audit, place.annotator, onRuling)];
+  const labels = audit.measures.includes("triples") ? [labelsPart(audit, onRuling)] : [];
+  const parts = [conflicts, skipsPart(audit), ...labels, answersPart(audit, place.annotator, onRuling)];
   await refreshAll();
   let known = estimate.conflicts;
   const update = (latest) => {

@@ -26,7 +26,12 @@ const TABS = {
 export async function auditScreen({ auditId, place, admin, signal }) {
   const id = encodeURIComponent(auditId);
   const [audit, first] = await Promise.all([api("GET", `audits/${id}`), api("GET", `estimates/${id}`)]);
-  const shown = { settings: admin, errors: audit.measures.includes("triples") && !audit.population.pair };
+  const shown = {
+    errors: audit.measures.includes("triples") && !audit.population.pair,
+    people: !audit.spec.unattended,
+    review: !audit.spec.unattended,
+    settings: admin,
+  };
   const views = Object.keys(TABS).filter((name) => shown[name] ?? true);
   const view = views.includes(place.view) ? place.view : "overview";
   const tab = await TABS[view].build({ audit, estimate: first, place, admin, signal });
@@ -70,10 +75,10 @@ export async function auditScreen({ auditId, place, admin, signal }) {
   return page(audit.name, heading(audit.name, [status, link, scope(audit)], controls), tabs, body);
 }
 
-function scope({ population, spec }) {
+function scope({ population, spec, measures }) {
   const sizes = [
     population.triples > 0 && counted(population.triples, "triple"),
-    population.mentions > 0 && counted(population.mentions, "mention"),
+    measures.includes("linking") && counted(population.mentions, "mention"),
   ];
   return [...sizes.filter(Boolean), `${inPercent(spec.confidence)}%\u00a0confidence`].join(" · ");
 }
@@ -87,7 +92,7 @@ function controlsFor(audit, status, admin, latest) {
     "Annotate",
   );
   if (!admin) return report;
-  const tighten = tightenButton(audit, latest);
+  const tighten = !audit.spec.keep_accuracy && tightenButton(audit, latest);
   return {
     running: [order("Pause", "pause"), tighten, !audit.spec.unattended && annotate],
     paused: [order("Resume", "resume", "primary"), tighten],

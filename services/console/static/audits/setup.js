@@ -19,8 +19,8 @@ import {
 } from "../ui/forms.js";
 import { MEASURES } from "../ui/measures.js";
 import { budgetFields, budgetFrom } from "./budget.js";
-import { givenFields } from "./given.js";
 import { cleaningFields } from "./cleaning.js";
+import { givenFields } from "./given.js";
 import { judgeFields, judgeForecast, judgeFrom } from "./judge.js";
 
 const CONFIDENCES = ["90", "95", "99"].map((level) => [level, `${level}%`]);
@@ -30,6 +30,7 @@ const COST_MODELS = {
   text: "A short sentence for each claim",
   entity: "Looking each subject up",
 };
+const QUESTIONS = { "": "Automatic", supported: "Does its source support it?", true: "Is it true?" };
 const DESIGNS = ["auto", "srs", "twcs", "weighted", "stratified", "kgeval"].map((name) => [name, name]);
 
 export const marginInput = (name, value, max = 49) => numberInput(name, value, { min: 0.1, max, required: true });
@@ -37,7 +38,7 @@ export const marginInput = (name, value, max = 49) => numberInput(name, value, {
 export const instructionsField = (text) =>
   field(
     "Instructions for annotators",
-    h("textarea", { name: "instructions", rows: 3, maxlength: 20_000 }, text),
+    h("textarea", { name: "instructions", rows: 4, maxlength: 20_000, placeholder: "The standard instructions" }, text),
     "Say what counts as correct in doubtful cases. Annotators see this before their first task.",
   );
 
@@ -49,26 +50,40 @@ export function setupForm(graph, earlierAudits) {
     const audit = await api("POST", "audits", { body: newAudit(graph, values), headers });
     go({ audit: audit.id });
   };
+  const single = !graph.report.pair;
+  const more = folded(
+    "More options",
+    questionFields(graph),
+    instructionsField(""),
+    h("div", {}, single && givenFields(graph), baselineField(earlierAudits), folded("Budget", budgetFields()), methodFields()),
+  );
   const element = form(
     start,
     h("div", { class: "planner" }, mainFields(graph), forecast),
-    instructionsField(""),
-    h("div", {}, judgeFields(), graph.report.pair ? marginOnlyField() : [gateFields(), cleaningFields(accuracyInput("keep_accuracy"))], !graph.report.pair && givenFields(graph), baselineField(earlierAudits), folded("Budget", budgetFields()), methodFields()),
+    h("div", {}, judgeFields(), single && [gateFields(), cleaningFields(accuracyInput("keep_accuracy"))], more),
     submit("Start audit"),
   );
   keepForecast(forecast, element, graph);
   return element;
 }
 
-function mainFields({ name, report }) {
-  const offered = report.pair ? [] : Object.entries(MEASURES).filter(([, measure]) => measure.offered(report));
-  const measures = [["", "Automatic"], ...offered.map(([key, { label }]) => [key, label])];
-  return fields(
+const offeredMeasures = (report) =>
+  report.pair ? [] : Object.entries(MEASURES).filter(([, measure]) => measure.offered(report));
+
+const mainFields = ({ name, report }) =>
+  fields(
     field("Margin, ± %", marginInput("margin", 5), "Half the margin takes about four times the work."),
-    field("Confidence level", select("confidence", CONFIDENCES, "95")),
     field("Audit name", h("input", { name: "name", value: name, maxlength: 200 })),
-    offered.length > 1 && field("Measure", select("measure", measures)),
-    offered.map(([key, { extra }]) => extra && checkbox(extra, { name: `also_${key}` })),
+    offeredMeasures(report).map(([key, { extra }]) => extra && checkbox(extra.label, { name: `also_${key}` }, extra.hint)),
+    report.pair && checkbox("Go on to the margin", { name: "to_margin" }, "Otherwise it stops once the winner is clear."),
+  );
+
+function questionFields({ report }) {
+  const measures = offeredMeasures(report).map(([key, { label }]) => [key, label]);
+  return fields(
+    measures.length > 1 && field("Measure", select("measure", [["", "Automatic"], ...measures])),
+    field("Confidence level", select("confidence", CONFIDENCES, "95")),
+    report.triples > 0 && field("Question about a triple", select("question", Object.entries(QUESTIONS))),
   );
 }
 
@@ -94,9 +109,6 @@ const gateFields = () =>
       checkbox("Let me stop at any time", { name: "anytime" }, "A wider interval, which holds whenever you stop."),
     ),
   );
-
-const marginOnlyField = () =>
-  checkbox("Go on to the margin", { name: "to_margin" }, "Otherwise it stops as soon as the winner is clear.");
 
 function baselineField(audits) {
   const choices = audits.map((audit) => [audit.id, `${audit.name}, ${moment(audit.created_at)}`]);
@@ -138,7 +150,7 @@ const methodFields = () =>
 function measuresFrom({ report }, values) {
   const extras = Object.keys(MEASURES).filter((key) => values[`also_${key}`]);
   if (!extras.length) return optional(values.measure, String);
-  return [values.measure || Object.keys(MEASURES).find((key) => MEASURES[key].offered(report)), ...extras];
+  return [...new Set([values.measure || offeredMeasures(report)[0][0], ...extras])];
 }
 
 const newAudit = (graph, values) => ({
@@ -147,6 +159,7 @@ const newAudit = (graph, values) => ({
   margin: fromPercent(values.margin),
   confidence: fromPercent(values.confidence),
   measure: measuresFrom(graph, values),
+  question: optional(values.question, String),
   instructions: values.instructions,
   threshold: optional(values.threshold, fromPercent),
   keep_accuracy: optional(values.keep_accuracy, fromPercent),
@@ -192,11 +205,11 @@ function inWords(forecast, { baseline, threshold, judge, unattended, keep_accura
     const usual = "Cleaning ends when twice the answers would add little. A budget sets the most.";
     return [h("p", { class: "figure" }, "200 to 700 answers"), remark(usual), forecast.judge && judgeForecast(forecast.judge)];
   }
-  const saving = baseline ? "a re-audit" : threshold ? "a pass or fail" : judge ? "with a judge it" : "the audit";
+  const saving = baseline ? "A re-audit" : threshold ? "A pass or fail" : judge && "With a judge it";
   const [least, most] = [forecast.seconds_if_mostly_right, forecast.seconds_if_half_right].map(duration);
   return [
     h("p", { class: "figure" }, least === most ? least : `${least} to ${most}`),
-    remark(`From 90% right to half right, by the cost model; ${saving} may take less.`),
+    remark(["A rough forecast, for a graph that is 90% right and one that is half right.", saving && ` ${saving} may take less.`]),
     forecast.judge && judgeForecast(forecast.judge),
   ];
 }

@@ -45,7 +45,7 @@ function teamTable(audit, { annotators, agreement, retracted }, onRetraction) {
       { title: "Name", cell: name },
       { title: "Answers", numeric: true, cell: (person) => count(person.answers) },
       { title: "Median time", numeric: true, cell: speed },
-      {
+      annotators.some((person) => person.reliability !== null) && {
         title: "Reliability",
         numeric: true,
         cell: ({ reliability }) => (reliability === null ? "–" : percent(reliability, 0)),

@@ -13,11 +13,12 @@ const SKIPPED_SHOWN = 20;
 
 export function importSummary(report) {
   const some = (label, number, remark) => number > 0 && [label, count(number), remark];
+  const unnamed = report.predicates === 1 && report.preview.every((row) => !row.shown_as[1]);
   return [
     figures([
       ["Triples", count(report.triples), report.repeats > 0 && `${count(report.repeats)} stated again`],
       some("Entities", report.entities),
-      some("Predicates", report.predicates),
+      !unnamed && some("Predicates", report.predicates),
       some("Mentions", report.mentions),
       some("Sources", report.sources),
       some("Rules", report.rules, counted(report.rule_instances, "instance")),

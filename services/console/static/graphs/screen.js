@@ -63,7 +63,7 @@ async function ready(graph, signal) {
     kept.map(keptNotice),
     own.element,
     card("How the files were read", importSummary(graph.report), preview(graph.report), skippedRows(graph), remap),
-    !graph.report.pair && checksCard(graph, signal),
+    checksCard(graph, signal),
     card("Start an audit", setupForm(graph, audits.filter((audit) => !audit.population.pair))),
     compareCard(graph, await api("GET", "graphs")),
   ];

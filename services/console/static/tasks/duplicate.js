@@ -47,7 +47,7 @@ export function view(task, { answer }) {
   const save = keyButton("Y", "", send, { class: "verdict good" });
   const none = keyButton("N", "No duplicate", send, { class: "verdict bad" });
   const update = () => {
-    fill(save, chosen.size ? `Save ${counted(chosen.size, "duplicate")}` : "Tick any duplicate");
+    fill(save, chosen.size ? `Save ${counted(chosen.size, "duplicate")}` : "Save");
     [save.disabled, none.disabled] = [!chosen.size, chosen.size > 0];
   };
   const row = (card, key) => {
@@ -114,7 +114,8 @@ function search({ id, entity, candidates }, chosen, row) {
 
 /** The owner can uphold any vote, or name one candidate. */
 export function review({ entity, candidates }, votes = []) {
-  const candidate = (card, index) => [h("p", {}, `Candidate ${index + 1}: `, name(card)), h("p", { class: "hint" }, gist(card))];
+  const candidate = (card, index) =>
+    h("div", {}, h("p", {}, `Candidate ${index + 1}: `, name(card)), h("p", { class: "hint" }, gist(card)));
   const given = votes.filter((vote) => vote.ticked && named(vote, candidates).length > 0);
   const choices = new Map([
     ...given.map((vote) => [inWords(vote, candidates), { ticked: vote.ticked, searched: vote.searched }]),

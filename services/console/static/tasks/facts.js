@@ -5,6 +5,7 @@ import { claim } from "../ui/claims.js";
 import { fill, h } from "../ui/dom.js";
 import { counted } from "../ui/format.js";
 import { badge } from "../ui/page.js";
+import { sourceLine } from "../ui/passages.js";
 import { keyButton } from "./keys.js";
 import { unsure } from "./parts.js";
 
@@ -51,9 +52,8 @@ function source(stretch, key) {
   };
   const toggle = keyButton(key, "", () => show(toggle.ariaExpanded !== "true"), { class: "quiet" });
   show(false);
-  const name = stretch.passage.document ?? stretch.passage.source;
-  const caption = h("figcaption", {}, h("span", { class: "source", title: name }, `Source ${name.slice(0, 60)}`), toggle);
-  return h("figure", { class: "passage" }, quote, caption);
+  const caption = h("figcaption", {}, sourceLine({ ...stretch.passage, part: null }), toggle);
+  return h("figure", { class: "passage stretch" }, quote, caption);
 }
 
 function tickable(label, attributes, ...below) {
@@ -70,9 +70,11 @@ class Sheet {
   #claimList = h("ul", { class: "ticks" });
   #missingList = h("ul", { class: "ticks" });
   /** Searches that have not come back. */
-  searching = 0;
+  #searching = 0;
 
-  constructor(task) {
+  /** `onSearching` is told whether any search is out, each time that one starts or ends. */
+  constructor(task, onSearching) {
+    this.onSearching = onSearching;
     const { claims, proposed } = (this.stretch = task.stretch);
     [this.auditId] = task.id.split("-");
     claims.forEach((card, index) => this.#addClaim(card, index < SHOWN_FIRST && String(index + 1)));
@@ -95,7 +97,7 @@ class Sheet {
     this.had = h(
       "div",
       { class: "stack had" },
-      h("h2", { class: "asked" }, "Tick those that the graph has"),
+      h("h2", { class: "asked" }, "Tick the claims that it states"),
       this.#claimList,
       !claims.length && h("p", { class: "muted" }, "The graph has no claim from this source."),
       folded.length > 0 && more,
@@ -103,7 +105,7 @@ class Sheet {
     this.lacking = h(
       "div",
       { class: "stack" },
-      h("h2", { class: "asked" }, "Add those that it lacks"),
+      h("h2", { class: "asked" }, "Add its facts that the graph lacks"),
       this.#missingList,
       h("form", { class: "row", onsubmit }, this.field, add),
     );
@@ -154,7 +156,7 @@ class Sheet {
     };
     const offer = (card) =>
       h("p", { class: "row" }, keyButton(null, "This says it", () => choose(card), { class: "small" }), claimLine(card));
-    this.searching++;
+    this.onSearching(++this.#searching > 0);
     try {
       const query = { q: fact, stretch: this.stretch.id };
       const cards = (await api("GET", `audits/${this.auditId}/claims`, { query })).slice(0, MATCHES_SHOWN);
@@ -164,18 +166,18 @@ class Sheet {
     } catch {
       fill(matches, h("p", { class: "hint" }, "The graph could not be searched. Untick and tick to try again."));
     } finally {
-      this.searching--;
+      this.onSearching(--this.#searching > 0);
     }
   }
 }
 
 export function view(task, { answer }) {
-  const sheet = new Sheet(task);
-  const done = () => sheet.addTyped() || sheet.searching || answer(sheet.judgement);
+  const sheet = new Sheet(task, (searching) => (done.disabled = searching));
+  const done = keyButton("D", "Done", () => sheet.addTyped() || answer(sheet.judgement), { class: "verdict good" });
   const heading = h("h1", { tabindex: -1 }, h("span", { class: "asked" }, "Which facts does the highlighted text state?"));
   return {
     reading: h("article", { class: "task facts", "data-stretch": about(task) }, heading, source(task.stretch, "W"), sheet.had, sheet.lacking),
-    verdicts: [keyButton("D", "Done", done, { class: "verdict good" }), unsure(answer)],
+    verdicts: [done, unsure(answer)],
   };
 }
 

@@ -17,6 +17,9 @@ export const points = (change) => `${change <= -0.0005 ? "−" : "+"}${Math.abs(
 
 export const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 
+/** A source's id may be a hash of 128 characters. Enough of it is kept to search for, as in the report. */
+export const shortId = (name) => name.replace(/(?<![/=])\b([0-9a-f]{8})[0-9a-f]{24,}\b/g, "$1…");
+
 export function duration(seconds) {
   if (seconds < 59.5) return `${Math.round(seconds)} s`;
   const minutes = Math.round(seconds / 60);

@@ -55,7 +55,10 @@ export function form(action, ...children) {
     );
   });
   // The browser cannot point at an invalid field that is folded away.
-  element.addEventListener("invalid", (event) => event.target.closest("details")?.setAttribute("open", ""), true);
+  const unfold = ({ target }) => {
+    for (const fold of element.querySelectorAll("details")) fold.open ||= fold.contains(target);
+  };
+  element.addEventListener("invalid", unfold, true);
   return element;
 }
 

@@ -12,7 +12,7 @@ export const MEASURES = {
     label: "Duplicate rate",
     marginField: "duplicates_margin",
     offered: () => true,
-    extra: "Also measure duplicate entities",
+    extra: { label: "Also measure duplicates", hint: "One thing under two names." },
     lowerIsBetter: true,
     atLeast: true,
   },
@@ -20,6 +20,6 @@ export const MEASURES = {
     label: "Completeness",
     marginField: "completeness_margin",
     offered: (report) => report.preview.some((triple) => triple.text),
-    extra: "Also measure missed facts",
+    extra: { label: "Also measure completeness", hint: "Facts that the graph missed." },
   },
 };

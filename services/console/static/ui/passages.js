@@ -1,6 +1,7 @@
 // What a task rests on: first its likeliest sentences, and every passage in full one key away.
 
 import { fill, h } from "./dom.js";
+import { shortId } from "./format.js";
 import { pager } from "./source-pages.js";
 
 /** Characters. A passage up to this long is quicker to read whole than in pieces. */
@@ -24,12 +25,9 @@ function marked(text, spans) {
 /** Joins the lines of prose that was wrapped to a fixed width, but not paragraphs or lists. No span moves. */
 const unwrapped = (text) => text.replace(/\n(?<=[^\n]{50}\n)(?=[\p{L}"'“‘(])/gu, " ");
 
-/** A source's id may be a hash of 128 characters. */
-const shortened = (source) => (/^[0-9a-f]{33,}$/i.test(source) ? `${source.slice(0, 10)}…` : source);
-
-function sourceName(source) {
+function sourceName(source, document) {
   if (/^https?:\/\/\S+$/i.test(source)) return h("a", { href: source, target: "_blank", rel: "noreferrer" }, source);
-  return h("span", { title: source }, shortened(source));
+  return h("span", { title: source }, document && document !== source ? `${document} (${shortId(source)})` : shortId(source));
 }
 
 function centre(scroller, mark) {
@@ -42,13 +40,13 @@ function partOf(part) {
   return `, characters ${start} to ${end} of ${length}`;
 }
 
-const named = ({ source, part }) =>
-  h("span", { class: "source" }, source && ["Source ", sourceName(source), part && partOf(part)]);
+export const sourceLine = ({ source, document, part }) =>
+  h("span", { class: "source" }, source && ["Source ", sourceName(source, document), part && partOf(part)]);
 
 function whole(passage) {
   const { text, spans } = passage;
   const jumps = h("span", { class: "jumps" });
-  const caption = h("figcaption", {}, named(passage), jumps);
+  const caption = h("figcaption", {}, sourceLine(passage), jumps);
   if (!text) return h("figure", { class: "passage" }, caption);
   const quote = h("blockquote", { dir: "auto" }, marked(unwrapped(text), spans));
   const jumpTo = (role) =>
@@ -100,7 +98,7 @@ function sentences(passage) {
     return h("li", { dir: "auto" }, marked(letters.slice(start, end).join(""), moved));
   };
   const list = h("ul", { class: "sentences" }, passage.spans.filter(isEvidence).map(sentence));
-  return h("figure", { class: "passage" }, list, h("figcaption", {}, named(passage)));
+  return h("figure", { class: "passage" }, list, h("figcaption", {}, sourceLine(passage)));
 }
 
 const opening = (passage) => (passage.text.length <= SHORT ? whole(withoutEvidence(passage)) : sentences(passage));
