@@ -24,6 +24,11 @@ async def click(page, name):
     await button(page, name).click()
 
 
+async def unfold(page, *summaries):
+    for summary in summaries:
+        await page.get_by_text(summary, exact=True).click()
+
+
 async def confirm(page, name):
     await click(page.get_by_role("dialog"), name)
 

@@ -292,7 +292,8 @@ async def test_a_panel_worker_does_the_set_tasks_and_is_sent_on(api, visit, audi
     await annotate(worker, all_correct, most=1)
     await sees(worker, "1 of 2 answered")
     await worker.reload()
-    assert len(await annotate(worker, all_correct)) == 1
+    await annotate(worker, all_correct, most=1)
     await worker.wait_for_url(completion)
+    assert (await api.estimate(audit_id))["answers"] == 2
     await owner.reload()
     await sees(owner, "1 worker joined, 1 completed")

@@ -15,4 +15,7 @@ async def test_the_errors_tab_names_a_group_and_starts_a_closer_look(api, visit)
     await click(page, "Look closer at model “<b>small</b>”")
     await click(page, "Start")
     await sees(page, "150 triples · 95%")
-    await sees(await visit(f"audit={audit_id}&view=errors"), "Closer looks")
+    await page.set_viewport_size({"width": 320, "height": 568})
+    await page.go_back()
+    await sees(page, "Closer looks")
+    assert await page.evaluate("document.documentElement.scrollWidth") <= 320

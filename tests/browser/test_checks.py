@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.browser.steps import click, sees
+from tests.browser.steps import click, sees, unfold
 from tests.harness import plain_graph
 
 pytestmark = pytest.mark.browser
@@ -18,7 +18,7 @@ async def test_faults_are_shown_and_given_labels_start_an_audit(api, visit):
         await click(page, "Download every faulty row")
     assert b"self-loops" in (await (await download.value).path()).read_bytes()
 
-    await page.get_by_text("Labels you already have").click()
+    await unfold(page, "More options", "Labels you already have")
     file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": b"id,ours\nt1,yes\nt2,no\nt99,no\n"}
     await page.get_by_label("File of labels").set_input_files(file)
     await sees(page, "needs a column headed label")

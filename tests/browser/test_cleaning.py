@@ -22,3 +22,5 @@ async def test_a_graph_is_cleaned_and_downloaded(api, visit):
     async with page.expect_download() as started:
         await click(page, "Download kept triples")
     assert (await (await started.value).path()).read_text().startswith("id,subject,predicate,object,source,confidence")
+    await page.get_by_role("link", name="kgaudit").click()
+    await sees(page, "of the triples, for a target of 85%")

@@ -1,10 +1,13 @@
 """A task on duplicates in the console."""
 
+import pytest
 from playwright.async_api import expect
 
 from tests.browser.steps import button, press, sees
 from tests.duplicates.people import SMALL
 from tests.harness import ADMIN
+
+pytestmark = pytest.mark.browser
 
 
 async def test_ticks_and_a_search_make_one_answer_that_the_owner_can_review(api, visit):

@@ -1,10 +1,12 @@
 """A task opens on its evidence, with the rest one key away."""
 
+import pytest
 from playwright.async_api import expect
 
 from tests.browser.steps import press, sees, shown_task
 from tests.evidence.test_long_sources import FILES
 
+pytestmark = pytest.mark.browser
 FILLER = "The rain went on over the grey roofs of town. " * 12
 TEXT = f"🙂 Prologue. {FILLER}Ann sued Bob. {FILLER}The very end."
 

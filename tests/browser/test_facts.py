@@ -1,9 +1,12 @@
 """Listing a stretch's facts, and reviewing the list."""
 
+import pytest
 from playwright.async_api import expect
 
 from tests.browser.steps import click, press, sees
 from tests.completeness.graphs import SOURCES, files
+
+pytestmark = pytest.mark.browser
 
 
 async def test_facts_are_ticked_added_looked_up_and_reviewed(api, visit):

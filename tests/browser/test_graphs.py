@@ -5,7 +5,7 @@ import os
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.steps import button, choose_files, chromium_only, click, confirm, drop, figure, sees
+from tests.browser.steps import button, choose_files, chromium_only, click, confirm, drop, figure, sees, unfold
 from tests.harness import all_correct, plain_graph
 
 pytestmark = pytest.mark.browser
@@ -109,17 +109,32 @@ async def test_a_re_import_keeps_the_filter_and_never_deletes_a_fuller_graph(api
 async def test_the_form_speaks_in_its_own_words_and_refuses_a_share_as_a_pass_mark(visit, plain_id):
     page = await visit(f"graph={plain_id}")
     forecast = page.locator(".forecast")
-    await page.get_by_text("Pass or fail", exact=True).click()
+    await unfold(page, "Pass or fail")
     await page.get_by_label("Pass mark").fill("0.85")
     await expect(forecast).to_contain_text("for 85%, type 85")
     await page.get_by_label("Pass mark").fill("85")
-    await page.get_by_text("Budget", exact=True).click()
+    await unfold(page, "More options", "Budget")
     await page.get_by_label("Most minutes").fill("0")
     await click(page, "Start audit")
-    await expect(page.locator(".problem").last).to_have_text("“Most minutes” should be greater than 0")
+    await expect(page.locator("form:has(.forecast) > .problem")).to_have_text("“Most minutes” should be greater than 0")
     await page.get_by_label("Most minutes").fill("")
     await page.get_by_label("Most money").fill("5")
     await expect(forecast).to_contain_text("needs “Pay for an hour” or “Pay for an answer”")
+
+
+async def test_the_form_takes_the_question_and_unfolds_a_field_that_is_wrong(api, visit):
+    graph = await api.upload({"triples.tsv": "subject\tpredicate\tobject\ttext\nAnn\tsued\tBob\tAnn sued Bob.\n"})
+    page = await visit(f"graph={graph['id']}")
+    await unfold(page, "More options", "Method")
+    await page.get_by_label("Question about a triple").select_option("true")
+    await page.get_by_label("Seed").fill("-1")
+    await unfold(page, "Method", "More options")
+    await click(page, "Start audit")
+    await expect(page.get_by_label("Seed")).to_be_focused()
+    await page.get_by_label("Seed").fill("1")
+    await click(page, "Start audit")
+    await page.get_by_role("link", name="Start annotating").click()
+    await sees(page, "Is this claim true?")
 
 
 @chromium_only  # read a request's body

@@ -2,15 +2,31 @@ import pytest
 from playwright.async_api import expect
 
 from tests.browser.steps import click, figure, sees, shown_task
+from tests.completeness import graphs as completeness
+from tests.completeness.test_interfaces import Proposing
 from tests.judge.graphs import files, knows
 from tests.judge.mock_model import MockModel, serving_model
 
 pytestmark = pytest.mark.browser
 
 
-async def test_a_capped_judge_reaches_an_opinion_that_people_then_take_up(api, visit, monkeypatch):
+@pytest.fixture(autouse=True)
+def embedded_only(api):
     if not hasattr(api, "app"):
         pytest.skip("The scaled servers were started without the mock's address.")
+
+
+async def test_a_judge_that_only_suggests_facts_counts_no_claims(api, visit, monkeypatch):
+    graph = await api.upload(completeness.files())
+    async with serving_model(Proposing(knows), monkeypatch):
+        audit_id = await api.audit(graph["id"], measure="completeness", judge={"model": "mock"})
+        page = await visit(f"audit={audit_id}")
+        await sees(page, "It suggests facts that the graph missed")
+        await expect(figure(page, "Claims judged")).to_have_count(0)
+        await api.call("DELETE", f"/v1/audits/{audit_id}")
+
+
+async def test_a_capped_judge_reaches_an_opinion_that_people_then_take_up(api, visit, monkeypatch):
     graph = await api.upload(files(), name="Judged graph")
     async with serving_model(MockModel(knows), monkeypatch) as model:
         page = await visit(f"graph={graph['id']}")

@@ -16,6 +16,7 @@ from tests.browser.steps import (
     press,
     sees,
     shown_task,
+    unfold,
     votes,
 )
 from tests.harness import Oracle, all_correct
@@ -69,7 +70,8 @@ async def test_a_viewer_follows_a_gate_through_a_dropped_connection(api, visit, 
     viewer = await visit(await invite(await visit(f"audit={audit_id}&view=people"), "Wall", "Viewer"))
     await expect(figure(viewer, "Answers")).to_have_text("0")
     await expect(button(viewer, "Pause")).to_have_count(0)
-    await expect(viewer.get_by_role("navigation").get_by_role("link")).to_have_text(["Overview", "People", "Review"])
+    tabs = viewer.get_by_role("navigation").get_by_role("link")
+    await expect(tabs).to_have_text(["Overview", "Errors", "People", "Review"])
 
     await viewer.context.set_offline(True)
     await sees(viewer, "Reconnecting")
@@ -134,7 +136,7 @@ async def test_a_re_audit_shows_the_change(api, visit, plain_id):
     await api.work(earlier, all_correct)
     page = await visit(f"graph={plain_id}")
     await page.get_by_label("Margin").fill("15")
-    await page.get_by_text("Re-audit a new version").click()
+    await unfold(page, "More options", "Re-audit a new version")
     await page.get_by_label("Audit of the earlier version").select_option(earlier)
     await click(page, "Start audit")
     await sees(page, "Since the earlier audit: +0.0 points")

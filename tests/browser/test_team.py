@@ -1,9 +1,12 @@
 """A team that waits is told why, and the owner can take back people and rules."""
 
+import pytest
 from playwright.async_api import expect
 
 from tests.browser.steps import button, click, confirm, sees
 from tests.harness import all_correct, plain_graph
+
+pytestmark = pytest.mark.browser
 
 
 async def test_a_split_is_explained_to_the_annotator_and_the_owner(api, visit):

@@ -20,6 +20,7 @@ from tests.browser.steps import (
     press,
     sees,
     shown_task,
+    unfold,
 )
 from tests.harness import ADMIN, Oracle
 
@@ -34,10 +35,10 @@ async def test_upload_annotate_by_keyboard_watch_and_download(api, visit):
 
     forecast = page.locator(".forecast .figure")
     at_five_percent = await forecast.inner_text()
-    await page.get_by_label("Margin").fill("15")
+    await page.get_by_label("Margin").fill("20")
     await expect(forecast).not_to_have_text(at_five_percent)
+    await unfold(page, "More options", "Method")
     await page.get_by_label("Instructions for annotators").fill("Go by the passage alone.")
-    await page.get_by_text("Method", exact=True).click()
     await page.get_by_label("Seed").fill("1")
     await click(page, "Start audit")
     await page.get_by_role("link", name="Start annotating").click()

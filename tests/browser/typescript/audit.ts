@@ -38,6 +38,7 @@ async function uploadGraph(): Promise<string> {
 
 function judge(task: NonNullable<Schemas["NextTask"]["task"]>): Schemas["AnswerRequest"] {
   if (task.kind === "mention") return { same_as: task.candidates[0]?.id ?? null };
+  if (task.kind !== "triple") return { verdict: "unsure" };
   return { verdict: task.triple.object === "right" ? "correct" : "incorrect" };
 }
 
