@@ -20,7 +20,7 @@ class Passage:
     text: str
     """The source, or the part of a very long one around the spans."""
     spans: tuple[Span, ...] = ()
-    part: tuple[int, int, int] | None = None
+    part: tuple[int, ...] | None = None
     """For a part of a very long source: the code points at which it starts and ends, and the source's length."""
     document: str | None = None
     """The title of the document that the source is a chunk of."""

@@ -25,7 +25,7 @@ def _likely(graph: Graph) -> Found:
 LIKELY_DUPLICATES = Check(
     "likely-duplicates",
     "Entities that may be duplicates",
-    "Their names and contexts are much alike. An audit with --measure duplicates tells how many really are.",
+    "Their names and contexts are much alike. An audit that measures duplicates tells how many really are.",
     "entity",
     _likely,
     lambda graph, entity, other: f"may be {graph.entity_label(other)}",
