@@ -4,7 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from .plans import Options
+from .errors import UserError
+from .plans import AuditSpec, Options
 
 ADMIN = "admin"
 """The name under which the owner's own answers are stored, unless they give another."""
@@ -30,3 +31,12 @@ class ReviewPolicy(Options):
         if self.max_votes < self.min_votes:
             raise ValueError("max_votes must be at least min_votes")
         return self
+
+
+def check_may_answer(spec: AuditSpec, trusted: bool) -> None:
+    """A cleaning's guarantee takes each label as true, and keeps a triple on the strength of its own label."""
+    if spec.keep_accuracy and not trusted:
+        raise UserError(
+            "Only trusted people can answer a cleaning, since its guarantee does not allow for a crowd's wrong labels. "
+            "Invite them, or connect the channel, as trusted (--trusted)."
+        )

@@ -20,7 +20,7 @@ from ..domain.messages import (
     WorkChanged,
 )
 from ..domain.questions import Question
-from ..domain.review import ADMIN, OWNER, Authority
+from ..domain.review import ADMIN, OWNER, Authority, check_may_answer
 from ..domain.turns import Turn
 from .dispatch import Applicant, has_free_question, lease_of, next_lease, startable
 from .events import Answered, Leased, Readmitted, Released, Withdrawn
@@ -97,6 +97,7 @@ class Actions(Generic[T]):
     def store(self, answer: Answer, replace: bool = False) -> bool:
         """The same, for an answer that is already in row numbers."""
         state, task, annotator, reply = self.state, answer.task, answer.annotator, answer.reply
+        check_may_answer(state.controls.plan.spec, answer.authority != "crowd")
         if annotator in state.retracted:
             raise Forbidden("The owner has retracted this annotator's answers, and takes no more of them.")
         if earlier := state.voting.standing.get((task, annotator)):

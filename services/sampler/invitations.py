@@ -11,7 +11,7 @@ from ..common.ids import checked, unknown
 from ..common.tokens import Caller, mint, numbered, tokens
 from ..domain.errors import UserError
 from ..domain.messages import AnnotatorRevoked
-from ..domain.review import ADMIN, OWNER
+from ..domain.review import ADMIN, OWNER, check_may_answer
 from .integrity import DamagedGraph
 from .schemas import NewToken
 from .service import Sampler
@@ -28,6 +28,7 @@ async def issue(sampler: Sampler, database: Database, request: NewToken) -> tupl
         await database.write(tokens.insert(), row)
         return token, row
     async with sampler.journal.turn(request.audit_id) as turn:
+        check_may_answer(turn.state.controls.plan.spec, request.trusted)
         theirs = select(tokens.c.name).where(tokens.c.audit_id == request.audit_id, tokens.c.role == "annotator")
         invited = turn.state.revoked | {row.name for row in await turn.session.fetch(theirs)}
         name = _name_for(request, invited)

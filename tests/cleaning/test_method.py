@@ -115,12 +115,12 @@ def test_workbooks_clean_a_graph_in_a_few_round_trips(tmp_path):
     assert (trips[0], RIGHT[rows].mean() >= 0.9, rows.mean() > 0.6) == (70, True, True)
 
 
-def test_a_crowd_can_clean(tmp_path):
+def test_a_crowds_answer_is_refused(tmp_path):
     graph = imported(tmp_path, files(SIZE, confidence=lambda n: NOISY[n]))
     audit = LocalAudit(graph, make_plan(AuditSpec(keep_accuracy=0.9, seed=1), graph.population))
-    audit.run_team([Person(name, lambda question: VERDICTS[RIGHT[question.triple]], False) for name in "abc"])
-    rows = Selection.of(audit.sampler).kept
-    assert (audit.collector.stopped_by, RIGHT[rows].mean() >= 0.9, rows.mean() > 0.6) == ("cleaned", True, True)
+    with pytest.raises(UserError, match="Only trusted people"):
+        audit.run_team([Person("ann", lambda question: Verdict.CORRECT, False)])
+    assert not audit.meter.answers
 
 
 def test_with_nothing_to_rank_by_only_checked_triples_are_kept_and_it_says_so_soon(tmp_path):

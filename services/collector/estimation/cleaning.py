@@ -57,13 +57,11 @@ class CleaningSeries(Series):
         self._seen.append(Seen(band, outcome.triples[draw.units[0].triple].verdict != Verdict.CORRECT, widest))
         if self.stopped_by == "margin":
             self.stopped_by = None
-        self.needs_votes = self.needs_votes and draw.last
         if self.stopped_by or self.count % TEST_EVERY == 0:
             sample = Sample(self._sizes, self._seen)
             self._shown, self._kept = self._test(sample)
             if not self.stopped_by and self._has_enough(sample):
-                self.needs_votes = bool(self._crowd.unconfirmed)
-                self.stopped_by = None if self.needs_votes else "cleaned"
+                self.stopped_by = "cleaned"
 
     def estimate(self, out_of_budget: bool) -> Estimate:
         result = super().estimate(out_of_budget)

@@ -11,6 +11,7 @@ from ...common.ids import checked, new_id, unknown
 from ...common.journal import Journal, Turn
 from ...common.runtime import Runtime
 from ...domain.errors import Conflict, TooLarge
+from ...domain.review import check_may_answer
 from ..actions import Actions
 from ..state import HelperState
 from .channel import Channel, OpenTurn
@@ -54,6 +55,7 @@ class Channels:
         async with self._open_turn(channel.audit_id) as actions:
             _check_room(actions.state, name)
             controls = actions.state.controls
+        check_may_answer(controls.plan.spec, settings.trusted)
         require_measures(controls.plan, platform.measures, f"A {platform.kind} channel")
         finish = await platform.connect(request, channel, controls)
         async with self._open_turn(channel.audit_id) as actions:

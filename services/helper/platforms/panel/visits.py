@@ -11,6 +11,7 @@ from ....common.journal import Turn
 from ....common.messaging.bus import Bus
 from ....common.tokens import Caller, digest, enrol, tokens
 from ....domain.errors import Conflict, Forbidden, NotFound, TooLarge, UserError
+from ....domain.review import check_may_answer
 from ...actions import Actions
 from ...state import HelperState
 from ..crowd import Panel
@@ -37,6 +38,7 @@ def find(state: HelperState, code: str) -> Panel:
 
 
 def open_panel(turn: Turn[HelperState], request: NewPanel) -> Panel:
+    check_may_answer(turn.state.controls.plan.spec, trusted=False)
     if len(turn.state.crowd.panels) >= MAX_PANELS:
         raise TooLarge(f"An audit can have at most {MAX_PANELS} panels.")
     code = turn.audit_id + secrets.token_hex(12)
