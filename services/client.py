@@ -140,9 +140,21 @@ class Client:
         name = self.call(GraphView, "GET", f"/v1/graphs/{graph_id}").name
         others = [audit for audit in self.audits() if of_a_group or audit.graph_id != graph_id]
         namesakes_first = sorted(others, key=lambda audit: audit.graph_name != name)
-        return next((audit.id for audit in namesakes_first if self.reusable(audit)), None)
+        return best.id if (best := self.best_baseline(namesakes_first)) else None
 
-    def reusable(self, audit: AuditView) -> bool:
+    def best_baseline(self, audits: list[AuditView]) -> AuditView | None:
+        """The first that is reusable. A cleaning gives way to an audit of its graph that has a narrower interval."""
+        first = next(filter(self._reusable, audits), None)
+        if first is None or not first.spec.keep_accuracy:
+            return first
+
+        def width(audit: AuditView) -> float:
+            found = self.estimate(audit.id).triples
+            return found.high - found.low if found and found.low is not None and found.high is not None else 1.0
+
+        return min((audit for audit in audits if audit.graph_id == first.graph_id and self._reusable(audit)), key=width)
+
+    def _reusable(self, audit: AuditView) -> bool:
         """Whether it has answers for a re-audit to build on. It need not have finished."""
         usable = audit.status != "cancelled" and not audit.population.pair and not audit.spec.focus
         return usable and bool(audit.baseline or self.estimate(audit.id).answers)

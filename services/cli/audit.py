@@ -50,7 +50,7 @@ def audit(
         with progress_bar() as progress:
             graph = server.graph(flags.paths(path), options, progress)
         settings |= known.send(client, graph.id)
-        earlier = next(server.answered_audits(path), None)
+        earlier = server.earlier_audit(path)
         wanted = settings.get("baseline", None if fresh else "last") == "last"
         differs = earlier and (earlier.graph_id != graph.id or "focus" in settings)
         heir = wanted and earlier and differs and server.can_build_on(earlier)

@@ -12,7 +12,7 @@ from ..domain.errors import UserError
 from ..domain.folders import graph_files
 from .importing.options import ImportOptions
 
-_RECORD = "original.json"
+_RECORD, _UPLOAD = "original.json", "files"
 
 
 class Original(BaseModel):
@@ -36,7 +36,7 @@ class OriginalFiles:
 
     def keep_upload(self, graph_id: str, files: Path, options: ImportOptions) -> None:
         (self.folder / graph_id).mkdir(parents=True, exist_ok=True)
-        kept = Path(shutil.move(files, self.folder / graph_id / "files"))
+        kept = Path(shutil.move(files, self.folder / graph_id / _UPLOAD))
         self.remember(graph_id, Original.as_it_is([kept], options))
 
     def remember(self, graph_id: str, original: Original) -> None:
@@ -44,10 +44,23 @@ class OriginalFiles:
         text = json.dumps(original.model_dump(), default=str)  # unlike pydantic's, it takes a name that is not UTF-8
         (self.folder / graph_id / _RECORD).write_text(text, encoding="ascii")
 
+    def restore(self, graph_id: str, saved: Path) -> None:
+        """Take over a graph's folder from a backup. An upload in it has a new path, and new times of change."""
+        original = _recorded(saved)
+        shutil.rmtree(self.folder / graph_id, ignore_errors=True)
+        if (saved / _UPLOAD).exists():
+            self.keep_upload(graph_id, saved / _UPLOAD, original.options)
+        else:
+            self.remember(graph_id, original)
+
     def find(self, graph_id: str) -> Original | None:
         """None if they are gone or have changed: their rows may then be other triples."""
         try:
-            original = Original.model_validate(json.loads((self.folder / graph_id / _RECORD).read_bytes()))
+            original = _recorded(self.folder / graph_id)
             return original if Original.as_it_is(original.paths, original.options) == original else None
         except (OSError, UserError, ValueError):
             return None
+
+
+def _recorded(folder: Path) -> Original:
+    return Original.model_validate(json.loads((folder / _RECORD).read_bytes()))

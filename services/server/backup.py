@@ -1,4 +1,4 @@
-"""A backup: one zip file with every table as of one moment, and the graphs' files.
+"""A backup: one zip file with every table as of one moment, the graphs' files and the uploads that they came from.
 
 It is the same for SQLite and PostgreSQL, so it also moves an installation from one to the other. The bus is not in it,
 because the bus holds nothing that the database does not.
@@ -25,6 +25,7 @@ from ..common.settings import Settings
 from ..domain.errors import UserError
 from ..sampler.columns import flush
 from ..sampler.integrity import damage
+from ..sampler.original_files import OriginalFiles
 from ..sampler.tables import audits, graphs
 from . import app  # noqa: F401  (importing the services declares their tables, which `_tables` goes by)
 from .data_folder import data_folder
@@ -135,8 +136,9 @@ def _rows(connection: Connection, table: Table) -> Iterator[dict[str, object]]:
 
 
 def _write_graph(archive: zipfile.ZipFile, data: Path, graph_id: str) -> None:
-    folder = data / "graphs" / graph_id
-    for path in sorted(folder.rglob("*")):
+    originals = OriginalFiles(data / "originals")
+    unchanged = (originals.folder / graph_id).rglob("*") if originals.find(graph_id) else ()
+    for path in sorted([*(data / "graphs" / graph_id).rglob("*"), *unchanged]):
         name = path.relative_to(data)
         if path.is_file() and not any(part.startswith(".") for part in name.parts):  # those are still being written
             with suppress(FileNotFoundError):  # the graph is being deleted
@@ -165,10 +167,12 @@ def _read_tables(connection: Connection, archive: zipfile.ZipFile, manifest: Man
 def _read_graphs(archive: zipfile.ZipFile, data: Path, manifest: Manifest) -> None:
     home = data / "graphs"
     with draft_folder(home) as scratch:
-        archive.extractall(scratch, [name for name in archive.namelist() if name.startswith("graphs/")])
+        archive.extractall(scratch, [name for name in archive.namelist() if name.startswith(("graphs/", "originals/"))])
         for folder, _, _ in os.walk(scratch):
             flush(Path(folder))
         for graph_id in manifest.graphs:
             if (restored := scratch / "graphs" / graph_id).is_dir():
                 shutil.rmtree(home / graph_id, ignore_errors=True)
                 restored.rename(home / graph_id)
+            if (saved := scratch / "originals" / graph_id).is_dir():
+                OriginalFiles(data.resolve() / "originals").restore(graph_id, saved)

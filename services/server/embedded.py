@@ -83,11 +83,11 @@ class Embedded:
         self._imports.remember(stamp, self.data / "graphs" / graph.id, graph.id)
         return graph
 
-    def answered_audits(self, path: Path) -> Iterator[AuditView]:
-        """Of every version of the graph at this path, newest first."""
+    def earlier_audit(self, path: Path) -> AuditView | None:
+        """The one to build on, among the audits of every version of the graph at this path."""
         here = path.resolve()
         versions = {graph.id for graph in self._versions(path) if self._imports.origin(graph.id) in (None, here)}
-        return (audit for audit in self.client.audits() if audit.graph_id in versions and self.client.reusable(audit))
+        return self.client.best_baseline([audit for audit in self.client.audits() if audit.graph_id in versions])
 
     def can_build_on(self, audit: AuditView) -> bool:
         return self._is_whole(audit.graph_id)

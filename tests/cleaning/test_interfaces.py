@@ -1,11 +1,19 @@
+import asyncio
 import csv
 import io
 import json
+import shutil
 
+import pytest
 from typer.testing import CliRunner
 
 import kgaudit
 from kgaudit.cli.main import app
+from kgaudit.client import Client
+from kgaudit.common.settings import Settings
+from kgaudit.domain.errors import UserError
+from kgaudit.server.backup import back_up, restore
+from tests.harness import ADMIN, serving
 from tests.judge.graphs import files, knows, person, saved
 
 GRAPH = files(600, confidence=lambda n: (n % 10 < 7) + n % 3 / 10, note=lambda n: f"my {n}")
@@ -60,3 +68,37 @@ async def test_nested_json_comes_as_a_plain_table(api):
     await api.until(f"/v1/audits/{audit}", lambda view: view["status"] == "finished")
     reply = await api.get(f"/v1/audits/{audit}/kept", params={"format": "json"})
     assert (reply.headers["Kgaudit-Own-Form"], reply.json()[0]["object"]) == ("false", "thing1")
+
+
+async def test_a_crowd_is_refused_and_a_reaudit_builds_on_the_fuller_audit(api):
+    graph = (await api.upload(GRAPH))["id"]
+    full = await api.audit(graph, margin=0.12)
+    await api.work(full, person)
+    cleaning = await api.audit(graph, keep_accuracy=0.85)
+    await api.work(cleaning, person, most=15)
+    await api.invite(cleaning, "ann", trusted=True)
+    url = str(api.base_url).rstrip("/")
+    ways = {"tokens": {"role": "annotator"}, "channels": {}, "panels": {"completion_url": url}}
+
+    def as_the_owner():
+        with Client(url, ADMIN) as client:
+            for way, body in ways.items():
+                named = {} if way == "panels" else {"name": "crowd"}
+                with pytest.raises(UserError, match="Only trusted people"):
+                    client.request("POST", f"/v1/{way}", json={"audit_id": cleaning} | named | body)
+            return client.best_baseline([audit for audit in client.audits() if audit.graph_id == graph]).id
+
+    assert await asyncio.to_thread(as_the_owner) == full
+
+
+async def test_a_restored_upload_is_cleaned_into_its_own_columns(tmp_path):
+    async with serving(tmp_path / "old") as api:
+        audit = await api.audit((await api.upload(GRAPH))["id"], keep_accuracy=0.85, budget={"answers": 5})
+        await api.work(audit, person)
+        await api.until(f"/v1/audits/{audit}", lambda view: view["status"] == "finished")
+    await back_up(Settings(data=tmp_path / "old"), tmp_path / "saved.zip")
+    shutil.rmtree(tmp_path / "old")
+    await restore(Settings(data=tmp_path / "new"), tmp_path / "saved.zip")
+    async with serving(tmp_path / "new") as api:
+        reply = await api.get(f"/v1/audits/{audit}/kept", params={"format": "tsv"})
+    assert (reply.headers["Kgaudit-Own-Form"], "note" in reply.text) == ("true", True)

@@ -56,6 +56,8 @@ def describe(audit: AuditView, baseline_asked: bool) -> str:
         ]
     if spec.unattended:
         said = [f"It asks no one, and ends with a model's opinion of the triples to ±{100 * spec.margin:g}%."]
+    if spec.unattended and audit.labels:
+        said.append("Your labels play no part in that opinion: they wait until you run it again without --unattended.")
     if spec.judge:
         said.append(inert(settings_line(spec.judge)))
     if caps := spec.budget.model_dump(include={"answers", "seconds", "money"}, exclude_none=True):
