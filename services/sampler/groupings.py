@@ -52,6 +52,13 @@ class Groupings:
         codes = {by: division.codes(rows).tolist() for by, division in self.divisions.items()}
         return {triple: {by: codes[by][at] for by in codes} for at, triple in enumerate(rows.tolist())}
 
+    def names_of(self, triples: Iterable[int]) -> dict[int, dict[str, str]]:
+        """Unlike codes, names mean the same in another version of the graph. A missing value is left out."""
+        return {
+            triple: {by: self.divisions[by].name(code) for by, code in groups.items() if code != MISSING}
+            for triple, groups in self.of(triples).items()
+        }
+
     def members(self, by: str, name: str) -> NDArray[np.bool_] | None:
         """The triples of the group that a breakdown, or the input, gives this name."""
         division = self.divisions[by]
@@ -98,6 +105,19 @@ class Groupings:
     @cached_property
     def _all(self) -> dict[str, Division]:
         return dict(_divisions(self._graph)) if self._graph.population.triples else {}
+
+
+def documents(graph: Graph) -> Rows:
+    """A code for each triple's document. Empty unless some document has several sources."""
+
+    def find() -> dict[str, Column]:
+        table = _first_alike(graph.words.source_document)
+        named = table[table != MISSING]
+        return {"codes": table[graph.source] if len(np.unique(named)) < len(named) else table[:0]}
+
+    if not len(graph.words.source_document.packed):
+        return graph.source[:0]
+    return graph.derived("documents-1", find)["codes"]
 
 
 def _divisions(graph: Graph) -> Iterator[tuple[str, Division]]:

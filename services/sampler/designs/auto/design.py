@@ -12,6 +12,7 @@ from ....domain.inference_graphs import Outcome
 from ....domain.normal import z_score
 from ....domain.plans import AuditSpec, Plan
 from ...graph import Graph
+from ...groupings import documents
 from ..building import Builder
 from ..design import DrawRandomness, depletion_weight
 from .betting_range import overshoot, shrinkage
@@ -93,7 +94,7 @@ class Adaptive:
         self._pool = Pool(
             levels,
             self._judged.grades if self._judged else np.zeros(0, np.uint8),
-            (graph.predicate, graph.object, graph.source, graph.subject),
+            (graph.predicate, graph.object, documents(graph), graph.source, graph.subject),
             blocks,
             taken=np.zeros(graph.population.triples, np.bool_),
             paid=np.zeros(entities, np.bool_),
@@ -305,7 +306,7 @@ class Adaptive:
         examples = Examples(
             np.array([label for observation in observations for label in observation.correct], np.float64),
             self._pool.levels[triples],
-            np.array([family[triples] for family in self._pool.families]),
+            np.array([family[triples] for family in self._pool.families if len(family)]),
             np.cumsum([0, *[len(observation.triples) for observation in observations]]),
             np.array([observation.random for observation in observations], np.bool_),
         )

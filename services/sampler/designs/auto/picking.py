@@ -26,8 +26,8 @@ class Pool(NamedTuple):
     levels: NDArray[np.uint8]
     grades: NDArray[np.uint8]
     """The judge's verdicts. Empty without a judge."""
-    families: tuple[Rows, Rows, Rows, Rows]
-    """Predicate, object, source and subject."""
+    families: tuple[Rows, Rows, Rows, Rows, Rows]
+    """Predicate, object, document, source and subject. One that the graph lacks is empty, and has no effects."""
     blocks: Blocks
     taken: Flags
     paid: Flags
@@ -168,8 +168,11 @@ def _predict(
         odds = predictor.intercept + (predictor.offsets[pool.grades[triple]] if len(pool.grades) else 0.0)
         for feature in range(len(predictor.curves)):
             odds += float(predictor.curves[feature, pool.levels[triple, feature]])
-        for family in range(len(predictor.effects)):
-            odds += float(predictor.effects[family, pool.families[family][triple] & slot])
+        family = 0
+        for groups in pool.families:
+            if len(groups):
+                odds += float(predictor.effects[family, groups[triple] & slot])
+                family += 1
         chance = 1 / (1 + math.exp(-odds))
         triples[size], chances[size], spreads[size] = (
             triple,
@@ -189,13 +192,13 @@ def _best_take(
     subjects, previous = 0, -1
     for at in range(size):
         spread, square = spread + spreads[at], square + spreads[at] ** 2
-        subject = pool.families[3][triples[at]]
+        subject = pool.families[4][triples[at]]
         subjects += subject != previous and not pool.paid[subject]
         previous = subject
     first = prices.triple + prices.subject * min(1, subjects)
     further = prices.triple - prices.saving + prices.subject * max(0, subjects - 1) / max(1, size - 1)
     further, alike = further * prices.asked[ruled], prices.correlation[ruled]
-    source = pool.families[2][triples[0]]
+    source = pool.families[3][triples[0]]
     words = float(pool.words[source]) if len(pool.words) and source != NONE else 0.0
     # Reading is charged as a straight line, two claims' worth at once and the rest spread over the block. The true
     # curve is concave, which would leave only one claim or all to choose from, and flip between those on noise.
