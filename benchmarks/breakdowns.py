@@ -22,7 +22,6 @@ from kgaudit.domain.plans import AuditSpec, JudgeSpec, make_plan
 from kgaudit.sampler.doubted_groups import doubted_groups
 from kgaudit.sampler.graph import Graph
 from kgaudit.sampler.groupings import Groupings
-from kgaudit.sampler.importing.options import ImportOptions
 from kgaudit.sampler.importing.pipeline import import_graph
 from kgaudit.simulator.loop import LocalAudit
 
@@ -69,11 +68,11 @@ def make_graph(folder: Path, kind: Kind) -> Graph:
         "object": [f"o{n}" for n in rows],
         "confidence": [f"{score:.3f}" for score in rng.random(TRIPLES)],
         "source": [f"c{n}" for n in chunk],
-        "document": [f"d{n}" for n in chunk % 10],
+        "document_id": [f"d{n}" for n in chunk % 10],
     } | ({"text": [f"c{n}" + " word" * CHUNK_WORDS for n in chunk]} if kind.text else {})
     lines = ("\t".join(row) + "\n" for row in (columns, *zip(*columns.values(), strict=True)))
     (folder / "triples.tsv").write_text("".join(lines), encoding="utf-8")
-    import_graph([folder / "triples.tsv"], folder / "graph", ImportOptions(by=("document",)))
+    import_graph([folder / "triples.tsv"], folder / "graph")
     return Graph.open(folder / "graph")
 
 
@@ -97,9 +96,10 @@ def audited(graph: Graph, kind: Kind, by: str | None, seed: int) -> tuple[LocalA
 
 
 def breakdowns_of(audit: LocalAudit, groupings: Groupings) -> list[Breakdown]:
-    labels = Findings(audit.collector).weighted
+    findings = Findings(audit.collector)
+    labels, allowing = findings.weighted, findings.allowances
     doubted = doubted_groups(groupings, audit.sampler.judging) if audit.sampler.judging else ()
-    return break_down(groupings.listed(), labels, groupings.of(labels), audit.plan, True, doubted)
+    return break_down(groupings.listed(), labels, groupings.of(labels), audit.plan, True, doubted, None, allowing)
 
 
 def trials(graph: Graph, kind: Kind, by: str | None, runs: int) -> Iterator[tuple[bool, float]]:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import asdict
 
-from .collector.estimation.breakdowns import break_down, weighted_labels
+from .collector.estimation.breakdowns import allowances, break_down, weighted_labels
 from .collector.estimation.estimation import Estimation
 from .collector.reporting.export import Export
 from .domain.draws import Draw, InferredDraw, LinkingDraw
@@ -24,7 +24,8 @@ def breakdowns_follow(export: Export) -> bool:
     plan, (estimates, estimation) = export.controls.plan, _replay(export)
     labels, stopped = weighted_labels(plan, estimation), "triples" in estimates and estimates["triples"].stopped_by
     try:
-        found = break_down(export.created.groupings, labels, export.memberships, plan, bool(stopped), export.doubted)
+        groupings, allowing = export.created.groupings, allowances(plan, estimation)
+        found = break_down(groupings, labels, export.memberships, plan, bool(stopped), export.doubted, None, allowing)
     except LookupError:
         return False
     claimed, recomputed = (

@@ -31,6 +31,8 @@ class Sample:
     verdicts: dict[int, Verdict]
     rows: dict[int, int] = field(default_factory=dict)
     """For each of those triples that the re-audit's graph still has, its row there."""
+    lost: dict[int, dict[str, str]] = field(default_factory=dict)
+    """For each that an edit has deleted since, the name of the group that it had in each grouping."""
 
     @property
     def evidence(self) -> float:
@@ -94,7 +96,7 @@ class TripleBaseline:
     joint: JointDraws | None = None
     """If given, `deleted_sample` holds the deleted triples in its draws."""
     still_a_sample: bool = False
-    """No edit shows a sign of having followed from the labels, so those that are left can serve a breakdown."""
+    """No edit has deleted far more of the labelled triples than chance would, or far fewer."""
 
     def sizes(self) -> dict[int, int]:
         """Of the parts to draw from."""

@@ -30,6 +30,8 @@ def progress_line(judge: JudgeStatus) -> str:
 def trust_lines(trust: Trust) -> Iterator[str]:
     for predictor in filter(None, (trust.judge, *trust.scores)):
         yield _record(predictor)
+    if trust.note:
+        yield trust.note
     if trust.judge and trust.saving and trust.saving.seconds > 0:
         yield (
             f"People answered {trust.saving.questions:,} questions where random sampling takes about "

@@ -16,8 +16,10 @@ from ...domain.groups import Breakdown, Grouping, GroupKey, GroupResult, Members
 from ...domain.inference_graphs import Verdict
 from ...domain.plans import Plan
 from .estimation import Estimation
+from .group_errors import GroupCorrection
 from .reaudit.triples import TripleReauditEstimator
-from .subsets import clopper_pearson
+from .reaudit.weights import AsDrawn
+from .subsets import Accuracy, clopper_pearson
 from .triples import TripleEstimator, Weighted
 
 OWN_ROW_LABELS, OWN_ROW_SHARE = 8, 0.05
@@ -59,6 +61,21 @@ class Row(NamedTuple):
     labels: Mask
 
 
+class Allowances(NamedTuple):
+    """The ways in which the labels may differ from a true and fair sample."""
+
+    crowd: GroupCorrection | None = None
+    edited: AsDrawn | None = None
+
+
+def allowances(plan: Plan, estimation: Estimation) -> Allowances:
+    if "triples" not in plan.measures:
+        return Allowances()
+    series = estimation.series("triples")
+    edited = series.estimator.as_drawn() if isinstance(series.estimator, TripleReauditEstimator) else None
+    return Allowances(series.crowd.for_groups(), edited)
+
+
 def weighted_labels(plan: Plan, estimation: Estimation) -> dict[int, Weighted]:
     """The labels that the estimate of triple accuracy rests on. Empty if no sample of the whole graph gives one.
 
@@ -79,6 +96,7 @@ def break_down(
     stopped: bool,
     doubted: Collection[GroupKey] = (),
     faults: Mapping[int, Sequence[str]] | None = None,
+    allowing: Allowances | None = None,
 ) -> list[Breakdown]:
     """`faults` has the tags that people put on wrong triples."""
     if not labels:
@@ -92,14 +110,46 @@ def break_down(
     claims = _claims(tables, doubted, size)
     rate = (1 - confidence) * (AT_THE_STOP if stopped else WHILE_RUNNING)
 
+    crowd, edited = allowing or Allowances()
+    lost = _LostLabels(edited, labels, groupings, size) if edited and edited.lost else None
+
     def result(by: str, row: Row) -> GroupResult:
         correlation = _correlation(sample, row.labels)
         met = sorted(tag for at in np.flatnonzero(row.labels & sample.wrong) for tag in tags[at])
-        worse = _p_value(sample, row.labels, correlation) < rate * claims.get((by, row.code), 0.0)
-        found = _accuracy(sample, row, correlation, confidence)
+        cases = [(sample, row.labels), *(lost.extremes(by, row, tables[by]) if lost else ())]
+        worse = max(_p_value(*case, correlation) for case in cases) < rate * claims.get((by, row.code), 0.0)
+        found = _accuracy(sample, row, cases[1:], correlation, confidence, crowd)
         return replace(found, worse=worse, faults={tag: met.count(tag) for tag in met})
 
     return [Breakdown(by, sorted((result(by, row) for row in rows), key=_rank)) for by, rows in tables.items()]
+
+
+class _LostLabels:
+    """The earlier labels whose triples an edit deleted, perhaps because of what they said."""
+
+    def __init__(self, edited: AsDrawn, kept: Collection[int], groupings: Sequence[Grouping], size: int) -> None:
+        lost = [(label, names) for label, names in edited.lost if label.weight * size > 1 + 1e-6]
+        self._sample = _sample([*(edited.labels[triple] for triple in kept), *(label for label, _ in lost)], size)
+        self._kept = np.ones(len(kept), np.bool_)
+        self._names = {each.by: [names.get(each.by) for _, names in lost] for each in groupings}
+        self._listed = {each.by: {group.name for group in each.largest} for each in groupings}
+
+    def extremes(self, by: str, row: Row, rows: list[Row]) -> Iterator[tuple[Sample, Mask]]:
+        """The sample and the row's part of it, with the labels put back that make it look worst, and then best.
+
+        A label whose group cannot be found in this version may have been in any.
+        """
+        sample, names, own = self._sample, self._names[by], {each.name for each in rows if each.code is not None}
+        unknown = np.array([name not in self._listed[by] for name in names], np.bool_)
+        inside = np.array([name not in own if row.code is None else name == row.name for name in names], np.bool_)
+        wrong = sample.wrong[len(self._kept) :]
+        for telling in (wrong, ~wrong):
+            back_inside = telling & (inside | unknown)
+            counted = np.append(self._kept, back_inside | (~telling & (~inside | unknown)))
+            yield (
+                sample._replace(weight=sample.weight * counted, share=sample.share * counted),
+                np.append(row.labels, back_inside),
+            )
 
 
 def _sample(labels: list[Weighted], size: int) -> Sample:
@@ -185,20 +235,38 @@ def _p_value(sample: Sample, group: Mask, correlation: float) -> float:
     return float((chances[moves > 0].sum() + chances[moves == 0].sum() / 2) / chances.sum())
 
 
-def _accuracy(sample: Sample, row: Row, correlation: float, confidence: float) -> GroupResult:
-    """The interval keeps within what the labels prove, so it is a point once the group is all labelled."""
+def _accuracy(
+    sample: Sample,
+    row: Row,
+    extremes: Sequence[tuple[Sample, Mask]],
+    correlation: float,
+    confidence: float,
+    crowd: GroupCorrection | None,
+) -> GroupResult:
+    """The interval keeps within what the labels prove, so it is a point once trusted people have labelled the group."""
     labels, errors, judged = (int((row.labels & mask).sum()) for mask in (True, sample.wrong, sample.judged))
     judgeable, right = row.size - (labels - judged), judged - errors
     least, most = (right / judgeable, 1 - errors / judgeable) if judgeable else (0.0, 1.0)
     estimate, low, high = None, least, most
+    alone = row.labels & sample.alone & sample.judged
+    known, rest = int((alone & ~sample.wrong).sum()), judgeable - int(alone.sum())
+    if crowd and judgeable:
+        least, most = low, high = known / judgeable, (known + rest) / judgeable
+    found = None
     if judged and labels == row.size:
-        estimate = high = least
-    elif size := _effective_size(sample, row.labels, correlation):
-        alone = row.labels & sample.alone & sample.judged
-        known, rest = int((alone & ~sample.wrong).sum()), judgeable - int(alone.sum())
-        size /= max(1 - size / rest, 1 / rest)  # the finite population correction
-        found = clopper_pearson(max(0.0, 1 - _error_share(sample, row.labels)), size, confidence)
+        found = Accuracy(*[(right - known) / max(1, rest)] * 3)
+    elif _effective_size(sample, row.labels, correlation):
+        each = [_interval(*case, rest, correlation, confidence) for case in ((sample, row.labels), *extremes)]
+        found = Accuracy(each[0].estimate, min(one.low for one in each), max(one.high for one in each))
+    if found:
+        found = crowd.applied(found, max(1, rest), confidence) if crowd else found
         estimate, low, high = (min(most, max(least, (known + rest * share) / judgeable)) for share in found)
     wrong = None if estimate is None else round(judgeable * (1 - estimate))
     bounds = round(judgeable * (1 - high)), round(judgeable * (1 - low))
     return GroupResult(row.name, row.groups, row.size, labels, errors, estimate, low, high, wrong, *bounds)
+
+
+def _interval(sample: Sample, group: Mask, triples: int, correlation: float, confidence: float) -> Accuracy:
+    size = _effective_size(sample, group, correlation)
+    size /= max(1 - size / triples, 1 / triples)  # the finite population correction
+    return clopper_pearson(max(0.0, 1 - _error_share(sample, group)), size, confidence)

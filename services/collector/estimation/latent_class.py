@@ -47,26 +47,53 @@ class LabelErrors(NamedTuple):
 
 @lru_cache(maxsize=4096)  # a correction replays the whole sample, and meets the same counts again
 def label_errors(counts: Patterns) -> LabelErrors:
-    yes, no, label, trusted, count = np.array([(*pattern, times) for pattern, times in counts], np.float64).T
-    size = count.sum()
-    share = (count @ label + 1) / (size + 2)
-    log_odds = _CENTRE + np.array([np.log(share / (1 - share)), 0, 0])
-    for _ in range(MOST_STEPS):
-        truth, gradient, information = _expand(log_odds, yes, no, np.where(trusted, label, np.nan), count)
-        step = np.linalg.solve(information, gradient)
-        if (longest := np.abs(step).max()) < TOLERANCE:
-            break
-        log_odds += step / max(1.0, 2 * longest)
+    log_odds, information = _peak(counts)
     share, wrong_no, wrong_yes = _chance(log_odds)
-    trues = count @ truth
-    missed = (count * truth) @ (1 - label) / max(trues, 1e-9)
-    passed = (count * (1 - truth)) @ label / max(size - trues, 1e-9)
+    missed, passed = _label_rates(counts, log_odds)
+    size = sum(times for _, times in counts)
     spread = share * (1 - share)
     variance = spread**2 * np.linalg.inv(information)[0, 0] - spread / (size + 1)
     noise = (share * missed * (1 - missed) + (1 - share) * passed * (1 - passed)) / size
     if_true, if_false = share * wrong_no * (1 - wrong_no), (1 - share) * wrong_yes * (1 - wrong_yes)
     doubt = max(if_true, if_false) / (if_true + if_false)
     return LabelErrors(*map(float, (missed, passed, max(0.0, variance), noise, doubt, (wrong_no + wrong_yes) / 2)))
+
+
+def rate_covariance(counts: Patterns) -> Column:
+    """Of `missed` and `passed`, by the delta method."""
+    log_odds, information = _peak(counts)
+    rates = _label_rates(counts, log_odds)
+    slopes = np.array([_label_rates(counts, log_odds + step) - rates for step in TOLERANCE * np.eye(3)]) / TOLERANCE
+    covariance: Column = slopes.T @ np.linalg.solve(information, slopes)
+    return covariance
+
+
+def _peak(counts: Patterns) -> tuple[Column, Column]:
+    """The likeliest log odds, and the curvature there."""
+    yes, no, label, known, count = _columns(counts)
+    share = (count @ label + 1) / (count.sum() + 2)
+    log_odds = _CENTRE + np.array([np.log(share / (1 - share)), 0, 0])
+    for _ in range(MOST_STEPS):
+        _, gradient, information = _expand(log_odds, yes, no, known, count)
+        step = np.linalg.solve(information, gradient)
+        if (longest := np.abs(step).max()) < TOLERANCE:
+            break
+        log_odds += step / max(1.0, 2 * longest)
+    return log_odds, information
+
+
+def _label_rates(counts: Patterns, log_odds: Column) -> Column:
+    """`missed` and `passed`."""
+    yes, no, label, known, count = _columns(counts)
+    truth = _expand(log_odds, yes, no, known, count)[0]
+    trues, falses = count * truth, count * (1 - truth)
+    return np.array([trues @ (1 - label) / max(trues.sum(), 1e-9), falses @ label / max(falses.sum(), 1e-9)])
+
+
+def _columns(counts: Patterns) -> tuple[Column, Column, Column, Column, Column]:
+    """The fourth is the truth where a trusted answer gives it, and otherwise NaN."""
+    yes, no, label, trusted, count = np.array([(*pattern, times) for pattern, times in counts], np.float64).T
+    return yes, no, label, np.where(trusted, label, np.nan), count
 
 
 def _expand(log_odds: Column, yes: Column, no: Column, known: Column, count: Column) -> tuple[Column, Column, Column]:

@@ -2,11 +2,14 @@
 
 import math
 
+import numpy as np
+
 from ...domain.draws import AnyDraw, Draw
 from ...domain.inference_graphs import Outcome, Verdict
 from ...domain.tallies import Patterns, VoteCounts
 from .estimator import Difference, Estimator, Reading, Stake
-from .latent_class import LabelErrors, label_errors
+from .group_errors import GroupCorrection
+from .latent_class import LabelErrors, label_errors, rate_covariance
 
 REFIT_GROWTH, REFIT_LABELS = 1.04, 8
 """The error rates are fitted again when the sample has grown by this factor and this many labels, to save time."""
@@ -91,6 +94,13 @@ class CrowdErrors:
         mean, variance, surprise = difference[:3]
         signal = self.signal
         return difference._replace(mean=mean / signal, variance=variance / signal**2, surprise=surprise / signal**2)
+
+    def for_groups(self) -> GroupCorrection | None:
+        """None if the labels stand as they are."""
+        if errors := self.errors:
+            covariance = rate_covariance(tuple(sorted(self._counts.patterns.items())))
+            return GroupCorrection(errors.missed, errors.passed, self.signal, covariance, self.split_reach)
+        return GroupCorrection(0.0, 0.0, 1.0, np.zeros((2, 2)), self.split_reach) if self.splits else None
 
     def note(self, raw: float | None) -> str | None:
         if self.like_guesses:

@@ -10,7 +10,7 @@ from ...domain.measures import Measure
 from ...domain.messages import Answer, Fault
 from ...domain.questions import CANNOT_TELL, NEW_ENTITY, MentionQuestion
 from ...domain.standalone import Selection
-from ..estimation.breakdowns import weighted_labels
+from ..estimation.breakdowns import Allowances, allowances, weighted_labels
 from ..estimation.triples import Weighted
 from ..state import CollectorState
 
@@ -85,6 +85,10 @@ class Findings:
     @cached_property
     def weighted(self) -> dict[int, Weighted]:
         return weighted_labels(self.state.plan, self.state.estimation)
+
+    @cached_property
+    def allowances(self) -> Allowances:
+        return allowances(self.state.plan, self.state.estimation)
 
     @cached_property
     def memberships(self) -> dict[int, Membership]:

@@ -13,7 +13,7 @@ class Rate(View):
     mistakes: int
     """The counts are not weighted, and doubtful claims are drawn more often."""
     estimate: float | None = None
-    """Null when there are too few labels to say."""
+    """Null when there are too few labels to say, or a crowd's may be wrong."""
     low: float | None = None
     high: float | None = None
 
@@ -56,6 +56,8 @@ class Saving(View):
 
 class Trust(View):
     judge: Predictor | None
+    note: str | None = None
+    """What the rates are of, if not of the whole graph; or why they are left out."""
     usage: Usage | None
     scores: list[Predictor]
     saving: Saving | None

@@ -34,7 +34,7 @@ class ComparisonSeries(Series):
     def extend(self, draw: AnyDraw, outcome: Outcome) -> None:
         assert isinstance(draw, Draw)
         self.count += 1
-        parts, crowd, margin = self._parts, self._crowd, self.interval.margin
+        parts, crowd, margin = self._parts, self.crowd, self.interval.margin
         parts.extend(draw, outcome)
         crowd.extend(draw, outcome)
         found = self._difference = self._measured(self.interval) if parts.known else None
@@ -59,7 +59,7 @@ class ComparisonSeries(Series):
     def estimate(self, out_of_budget: bool) -> Estimate:
         """Its own figures are the new graph's accuracy."""
         result = Estimate(None, None, None, self.count, self.stopped_by or ("budget" if out_of_budget else None))
-        result.note = self._crowd.note(None)
+        result.note = self.crowd.note(None)
         if self._difference is None:
             return result
         parts, pair, noise = self._parts, self._parts.pair, self._noise()
@@ -107,7 +107,7 @@ class ComparisonSeries(Series):
     def _measured(self, interval: Interval) -> Figure:
         """Wrong crowd labels shrink a difference, and open splits could move it either way."""
         found = self._parts.difference(interval, self._noise())
-        signal, reach = self._crowd.signal, self._split_reach()
+        signal, reach = self.crowd.signal, self._split_reach()
         ends = found.estimate / signal, found.low / signal - reach, found.high / signal + reach
         return Figure(*(min(1.0, max(-1.0, end)) for end in ends))
 
@@ -121,14 +121,14 @@ class ComparisonSeries(Series):
 
     def _true_count(self, labelled_right: float, claims: float) -> float:
         """Rogan and Gladen's correction, for so many claims of which the crowd would call so many right."""
-        passed = self._crowd.errors.passed if self._crowd.errors else 0.0
-        return (labelled_right - claims * passed) / self._crowd.signal
+        passed = self.crowd.errors.passed if self.crowd.errors else 0.0
+        return (labelled_right - claims * passed) / self.crowd.signal
 
     def _noise(self) -> float:
-        return (1 - self._crowd.signal) / 2
+        return (1 - self.crowd.signal) / 2
 
     def _split_reach(self) -> float:
-        return self._crowd.split_reach * sum(map(abs, self._parts.pair.weights().values())) if self._crowd.splits else 0
+        return self.crowd.split_reach * sum(map(abs, self._parts.pair.weights().values())) if self.crowd.splits else 0
 
 
 def _half(figure: Figure) -> float:

@@ -15,7 +15,7 @@ from ..estimator import Difference, Reading, Stake, unanimous
 from ..stopping.intervals import at_edge, possible_mean
 from ..triples import TripleEstimator, Weighted
 from .sums import Addend, difference, weighted_sum
-from .weights import WeightedSample, pooled
+from .weights import AsDrawn, WeightedSample, as_drawn, pooled
 
 CORRECT, INCORRECT, UNSURE = Verdict.CORRECT, Verdict.INCORRECT, Verdict.UNSURE
 
@@ -75,25 +75,35 @@ class TripleReauditEstimator:
 
         After an edit that followed from the earlier labels, only fresh draws from the whole graph are a fair sample.
         """
-        size, reading = self._baseline.size, self.reading()
+        size = self._baseline.size
         if len(self._known) == size:
             return {triple: Weighted(verdict, 1 / size, triple) for triple, verdict in self._known.items()}
-        if self._baseline.still_a_sample and reading.mean is not None:
-            return pooled(self._weighted_samples(), self._known, reading)
-        return self._estimators[WHOLE].weighted() if self._parts[WHOLE].evidence else {}
+        return pooled(drawn.labels, self.reading()) if (drawn := self.as_drawn()) else self.fresh(WHOLE)
+
+    def as_drawn(self) -> AsDrawn | None:
+        """None unless `weighted` pools the samples of several versions."""
+        pools = self._baseline.still_a_sample and len(self._known) < self._baseline.size
+        return as_drawn(self._weighted_samples(), self._known) if pools and self.reading().mean is not None else None
+
+    def fresh(self, part: int) -> dict[int, Weighted]:
+        """This audit's own sample of one part."""
+        return self._estimators[part].weighted() if part in self._parts and self._parts[part].evidence else {}
 
     def _weighted_samples(self) -> Iterator[WeightedSample]:
         """Every sample in the estimate, with its weight there. A triple of the graph can expect 1/N in all."""
         weights, size = self._weights(), self._baseline.size
         for part, estimator in self._estimators.items():
             if weights.parts[part]:
-                yield weights.parts[part], {row: label for row, label in estimator.weighted().items() if row < size}
+                labels = {row: label for row, label in estimator.weighted().items() if row < size}
+                yield WeightedSample(weights.parts[part], labels)
         scale = weights.earlier
         for estimate in reversed(self._baseline.estimates):
             for weight, sample in estimate.samples:
-                if scale and sample.rows:
+                if scale and (sample.rows or sample.lost):
                     labels = self._replayed(sample).weighted()
-                    yield scale * weight, {row: labels[triple] for triple, row in sample.rows.items()}
+                    kept = {row: labels[triple] for triple, row in sample.rows.items()}
+                    lost = tuple((labels[triple], names) for triple, names in sample.lost.items())
+                    yield WeightedSample(scale * weight, kept, lost)
             scale *= estimate.earlier
 
     def difference(self) -> Difference | None:

@@ -1,31 +1,53 @@
 """One set of weights for the labels of several samples, so that a re-audit can be broken down like any audit."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from ....domain.inference_graphs import Verdict
 from ..estimator import Reading
 from ..stopping.intervals import possible_mean
 from ..triples import Weighted
 
-WeightedSample = tuple[float, Mapping[int, Weighted]]
-"""A sample's weight in the estimate, and its labels by their rows in the graph."""
+
+class WeightedSample(NamedTuple):
+    weight: float
+    """In the estimate."""
+    labels: Mapping[int, Weighted]
+    """By their rows in the graph."""
+    lost: tuple[tuple[Weighted, Mapping[str, str]], ...] = ()
+    """Those whose triples were deleted, each with the names of its groups."""
 
 
-def pooled(samples: Iterable[WeightedSample], verdicts: Mapping[int, Verdict], reading: Reading) -> dict[int, Weighted]:
-    """The weights of each verdict are scaled to its share in the `reading`, which holds whatever the edit was."""
-    weights: defaultdict[int, float] = defaultdict(float)
-    draws: dict[int, int] = {}
+class AsDrawn(NamedTuple):
+    """The labels with the weights of their draws. A deleted one may stand for triples that are still in the graph."""
+
+    labels: dict[int, Weighted]
+    lost: list[tuple[Weighted, Mapping[str, str]]]
+
+
+def as_drawn(samples: Iterable[WeightedSample], verdicts: Mapping[int, Verdict]) -> AsDrawn:
+    found = AsDrawn({}, [])
     numbers: dict[tuple[int, int], int] = {}
-    for sample, (weight, labels) in enumerate(samples):
-        for row, label in labels.items():
+
+    def scaled(label: Weighted, sample: int, weight: float) -> Weighted:
+        return Weighted(label.verdict, weight * label.weight, numbers.setdefault((sample, label.draw), len(numbers)))
+
+    for number, sample in enumerate(samples):
+        for row, label in sample.labels.items():
             if row in verdicts:  # what a rule inferred is not carried over
-                weights[row] += weight * label.weight
-                draws.setdefault(row, numbers.setdefault((sample, label.draw), len(numbers)))
+                own = scaled(label, number, sample.weight)
+                before = found.labels.get(row, own._replace(weight=0.0))
+                found.labels[row] = Weighted(verdicts[row], before.weight + own.weight, before.draw)
+        found.lost.extend((scaled(label, number, sample.weight), names) for label, names in sample.lost)
+    return found
+
+
+def pooled(labels: Mapping[int, Weighted], reading: Reading) -> dict[int, Weighted]:
+    """The weights of each verdict are scaled to its share in the `reading`, which holds whatever the edit was."""
     right = possible_mean(reading) * (1 - reading.unsure)
     shares = {Verdict.CORRECT: right, Verdict.INCORRECT: 1 - reading.unsure - right, Verdict.UNSURE: reading.unsure}
-    totals = {verdict: sum(each for row, each in weights.items() if verdicts[row] == verdict) for verdict in Verdict}
+    totals = {verdict: sum(each.weight for each in labels.values() if each.verdict == verdict) for verdict in Verdict}
     return {
-        row: Weighted(verdicts[row], weight and weight * shares[verdicts[row]] / totals[verdicts[row]], draws[row])
-        for row, weight in weights.items()
+        row: Weighted(verdict, weight and weight * shares[verdict] / totals[verdict], draw)
+        for row, (verdict, weight, draw) in labels.items()
     }

@@ -30,7 +30,7 @@ class Series:
         self.at_batch_end = False
         """It went on to an end that was set beforehand, so its interval needs no allowance for stopping early."""
         self.estimator = make_estimator(plan, measure, baseline)
-        self._crowd = crowd = CrowdErrors(baseline.votes.get(measure, ()) if baseline else (), plan.population.triples)
+        self.crowd = crowd = CrowdErrors(baseline.votes.get(measure, ()) if baseline else (), plan.population.triples)
 
         def counting_unsure_as(verdict: Verdict) -> Corrected:
             return Corrected(make_estimator(plan, measure, baseline, verdict), crowd, verdict)
@@ -49,11 +49,11 @@ class Series:
             self._inferred = draw.inferred or self._inferred
         elif isinstance(draw, LinkingDraw) or draw.units or draw.ig.questions:
             self.estimator.extend(draw, outcome)
-            self._crowd.extend(draw, outcome)
+            self.crowd.extend(draw, outcome)
             self._uncorrected = self.estimator.reading()
-            self.reading = self._crowd.correct(self._uncorrected)
+            self.reading = self.crowd.correct(self._uncorrected)
             self.gate.extend(draw, outcome)
-        crowd, self.needs_votes = self._crowd, False
+        crowd, self.needs_votes = self.crowd, False
         if crowd.unconfirmed:
             self.needs_votes = draw.last or self.interval.reached(self._uncorrected, self.count)
             return
@@ -85,10 +85,10 @@ class Series:
             at_margin = self.stopped_by == "margin" and not self.at_batch_end
             result.estimate, result.low, result.high = self.interval.bounds(reading, at_margin)
         self.gate.conclude(result)
-        if note := self._crowd.note(self._uncorrected.mean):
+        if note := self.crowd.note(self._uncorrected.mean):
             result.note = f"{result.note} {note}" if result.note else note
         if self._compares and (difference := cast(Comparing, self.estimator).difference()):
-            result.change = self.interval.change(self._crowd.correct_change(difference))
+            result.change = self.interval.change(self.crowd.correct_change(difference))
         if reading.unsure:
             if_wrong = (result.estimate or 0.0) * (1 - reading.unsure)
             result.unsure = Unsure(reading.unsure, if_wrong, if_wrong + reading.unsure)
@@ -103,7 +103,7 @@ class Series:
 
     def shortfall(self) -> float:
         """By what factor the evidence must grow, once something has been judged."""
-        reading = self._uncorrected if self._crowd.unconfirmed else self.reading
+        reading = self._uncorrected if self.crowd.unconfirmed else self.reading
         return self.gate.shortfall(reading, max(1, self.count), self.interval.shortfall(reading))
 
     def _beyond_judging(self) -> bool:

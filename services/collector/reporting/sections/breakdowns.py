@@ -12,7 +12,9 @@ def breakdowns(findings: Findings) -> list[Breakdown]:
     faults = {triple: findings.remarks(triple).faults for triple in findings.weighted if triple in findings.labels}
     stopped = bool(found and found.stopped_by)
     groupings, labels = state.created.groupings, findings.weighted
-    return break_down(groupings, labels, findings.memberships, state.plan, stopped, state.doubted, faults)
+    return break_down(
+        groupings, labels, findings.memberships, state.plan, stopped, state.doubted, faults, findings.allowances
+    )
 
 
 def suspects(findings: Findings) -> list[Suspect]:

@@ -1,5 +1,6 @@
 """Accuracy in parts of the graph."""
 
+import math
 from collections import defaultdict
 
 import numpy as np
@@ -33,6 +34,8 @@ def slices(findings: Findings, names: dict[int, str]) -> list[Slice]:
     parts = []
     for name, labels in members.items():
         accuracy = subset_accuracy(labels, state.plan.spec.confidence, census)
+        if accuracy and (crowd := findings.allowances.crowd):
+            accuracy = crowd.applied(accuracy, len(labels) if census else math.inf, state.plan.spec.confidence)
         errors = sum(label.verdict == Verdict.INCORRECT for label in labels)
         parts.append(Slice(name=name, labels=len(labels), errors=errors, **(accuracy._asdict() if accuracy else {})))
     return parts
@@ -54,4 +57,6 @@ def _bands(findings: Findings) -> dict[int, str]:
 
 def _described(findings: Findings) -> dict[int, Weighted]:
     """Empty if the weights rest on an earlier audit's labels, whose triples this one has no words for."""
+    if findings.allowances.edited and findings.allowances.edited.lost:
+        return {}
     return findings.weighted if findings.weighted.keys() <= findings.state.triples.keys() else {}

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....domain.baselines import ADDED, WHOLE
 from ....domain.inference_graphs import Verdict
 from ....domain.judging import ACCEPTS, Acceptance
 from ....domain.normal import z_score
 from ....domain.scores import ScoreSummary
+from ...estimation.reaudit.triples import TripleReauditEstimator
 from ...estimation.subsets import subset_accuracy
+from ...estimation.triples import Weighted
 from ..findings import Findings
 from ..trust import JudgedClaim, Predictor, Rate, Saving, Trust
 
@@ -35,6 +38,7 @@ def trust(findings: Findings) -> Trust | None:
         return None
     return Trust(
         judge=status and _predictor(findings, status.model, _verdicts(findings), ACCEPTS, status.accepts),
+        note=_fair_sample(findings)[1],
         usage=status and status.usage,
         scores=[_score(findings, name, summary) for name, summary in state.created.scores.items()],
         saving=_saving(findings),
@@ -74,13 +78,14 @@ def _predictor(
         for triple, label in findings.labels.items()
         if triple in verdicts and label.verdict == _refuted_by(verdicts[triple].value, cutoff)
     ]
+    sample = _fair_sample(findings)[0]
     return Predictor(
         name=name,
         cutoff=cutoff,
         accepts=accepts,
-        accepts_wrong=_rate(findings, verdicts, cutoff, Verdict.INCORRECT),
-        rejects_right=_rate(findings, verdicts, cutoff, Verdict.CORRECT),
-        ranking=_ranking(findings, verdicts),
+        accepts_wrong=_rate(findings, sample, verdicts, cutoff, Verdict.INCORRECT),
+        rejects_right=_rate(findings, sample, verdicts, cutoff, Verdict.CORRECT),
+        ranking=_ranking(sample, verdicts),
         disagreed=len(disagreements),
         disagreements=sorted(disagreements, key=lambda claim: -abs(claim.value - cutoff)),
     )
@@ -94,25 +99,47 @@ def _claim(findings: Findings, triple: int, said: Said, label: Verdict | None = 
     return JudgedClaim(triple=replace(findings.state.triples[triple], passages=()), label=label, **said._asdict())
 
 
-def _with_label(findings: Findings, verdicts: Mapping[int, Said], truth: Verdict) -> list[int]:
-    return [triple for triple, label in findings.weighted.items() if label.verdict == truth and triple in verdicts]
+def _fair_sample(findings: Findings) -> tuple[Mapping[int, Weighted], str | None]:
+    """The labels that the rates rest on, and a note unless they stand for the whole graph.
+
+    A re-audit has verdicts and scores only for the triples that it drew itself, so it takes one of its own samples.
+    """
+    if "triples" not in findings.state.plan.measures:
+        return {}, None
+    if findings.allowances.crowd:
+        return {}, "The rates are left out: a crowd's wrong labels would pass for mistakes of a judge or a score."
+    estimator = findings.state.estimation.estimator("triples")
+    if not isinstance(estimator, TripleReauditEstimator):
+        return findings.weighted, None
+    whole, added = estimator.fresh(WHOLE), estimator.fresh(ADDED)
+    if len(added) > len(whole):
+        return added, "The rates are those among the triples added since the earlier audit, not in the whole graph."
+    return whole, "The rates rest only on this audit's own draws from the whole graph."
 
 
-def _rate(findings: Findings, verdicts: Mapping[int, Said], cutoff: float, truth: Verdict) -> Rate:
+def _with_label(sample: Mapping[int, Weighted], verdicts: Mapping[int, Said], truth: Verdict) -> list[int]:
+    return [
+        triple for triple, label in sample.items() if label.verdict == truth and label.weight and triple in verdicts
+    ]
+
+
+def _rate(
+    findings: Findings, weighted: Mapping[int, Weighted], verdicts: Mapping[int, Said], cutoff: float, truth: Verdict
+) -> Rate:
     """The share of mistakes among the claims with this label, estimated as the accuracy of a subset is."""
-    plan, weighted = findings.state.plan, findings.weighted
-    mistaken = {t: _refuted_by(verdicts[t].value, cutoff) == truth for t in _with_label(findings, verdicts, truth)}
+    plan = findings.state.plan
+    mistaken = {t: _refuted_by(verdicts[t].value, cutoff) == truth for t in _with_label(weighted, verdicts, truth)}
     hits = [weighted[t]._replace(verdict=Verdict.CORRECT if hit else Verdict.INCORRECT) for t, hit in mistaken.items()]
     share = subset_accuracy(hits, plan.spec.confidence, len(weighted) == plan.population.triples, FEWEST_LABELS)
     return Rate(labels=len(hits), mistakes=sum(mistaken.values()), **(share._asdict() if share else {}))
 
 
-def _ranking(findings: Findings, verdicts: Mapping[int, Said]) -> float | None:
+def _ranking(sample: Mapping[int, Weighted], verdicts: Mapping[int, Said]) -> float | None:
     """The weighted area under the ROC curve. A tie counts as half."""
     right, wrong = (
-        np.array(
-            sorted((verdicts[t].value, findings.weighted[t].weight) for t in _with_label(findings, verdicts, truth))
-        ).reshape(-1, 2)
+        np.array(sorted((verdicts[t].value, sample[t].weight) for t in _with_label(sample, verdicts, truth))).reshape(
+            -1, 2
+        )
         for truth in (Verdict.CORRECT, Verdict.INCORRECT)
     )
     if not (pairs := right[:, 1].sum() * wrong[:, 1].sum()):

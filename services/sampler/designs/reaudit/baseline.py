@@ -28,6 +28,7 @@ from ....domain.plans import Measure, Plan
 from ....domain.ratio_baselines import RatioBaseline
 from ....domain.tallies import confirmed, patterns_of
 from ...graph import Graph, Rows
+from ...groupings import Groupings
 from ..tags import cited_triple_tags, mention_tags, reseeded, successors, triple_tags
 from .deleted import DeletedTriples
 from .joint import Group, Shown, joint_draws, shown_by
@@ -143,7 +144,7 @@ def _triples(
         wanted = math.ceil(1 + SPARE_DELETED * min(evidence, len(rows)) * len(unlabelled) / len(rows))
         picked = (len(added) + random.choice(unlabelled, min(len(unlabelled), MOST_DELETED, wanted), False)).tolist()
     return TripleBaseline(
-        estimates=tuple(_followed(estimate, rows) for estimate in estimates),
+        estimates=tuple(_followed(estimate, rows, Groupings(earlier.graph)) for estimate in estimates),
         evidence=None if math.isinf(evidence) else evidence,
         earlier_size=len(rows),
         size=graph.population.triples,
@@ -157,12 +158,15 @@ def _triples(
     )
 
 
-def _followed(estimate: WeightedSum, rows: Rows) -> WeightedSum:
-    """With the rows that its samples' triples have in the next version."""
+def _followed(estimate: WeightedSum, rows: Rows, groupings: Groupings) -> WeightedSum:
+    """With the rows that its samples' triples have in the next version, and the groups of those that are deleted."""
 
     def moved(sample: Sample) -> Sample:
         found = {triple: rows.item(row) for triple, row in sample.rows.items() if row < len(rows)}
-        return replace(sample, rows={triple: row for triple, row in found.items() if row != NONE})
+        gone = [triple for triple, row in found.items() if row == NONE]
+        names = groupings.names_of(sample.rows[triple] for triple in gone)
+        lost = sample.lost | {triple: names[sample.rows[triple]] for triple in gone}
+        return replace(sample, rows={triple: row for triple, row in found.items() if row != NONE}, lost=lost)
 
     return replace(estimate, samples=tuple((weight, moved(sample)) for weight, sample in estimate.samples))
 
