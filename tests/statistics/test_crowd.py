@@ -8,7 +8,9 @@ import pytest
 
 from benchmarks.crowd import Case, crowd_of, noisy_voter
 from benchmarks.populations import Recipe
+from kgaudit.collector.estimation.estimator import Reading
 from kgaudit.collector.estimation.latent_class import label_errors
+from kgaudit.collector.estimation.votes import CrowdErrors
 from kgaudit.domain.inference_graphs import Verdict
 from kgaudit.domain.review import ReviewPolicy
 from kgaudit.domain.tallies import Pattern
@@ -51,6 +53,13 @@ def test_rulings_on_the_rejected_alone_do_not_mislead_the_correction():
     rows = zip(yes.tolist(), truth.tolist(), strict=True)
     patterns = Counter(Pattern(count, 3 - count, count > 1 or right, count < 2) for count, right in rows)
     assert corrected(patterns)[0] == pytest.approx(truth.mean(), abs=0.006)
+
+
+@pytest.mark.parametrize("label", [True, False])
+def test_labels_that_all_agree_despite_some_votes_stay_near_their_end(label):
+    votes = [((2, 0), 90), ((2, 1), 10)]
+    patterns = tuple((Pattern(*(pair if label else pair[::-1]), label, False), times) for pair, times in votes)
+    assert CrowdErrors(patterns).correct(Reading(float(label))).mean == pytest.approx(float(label), abs=0.02)
 
 
 def crowd_audit(population, seed, people, wrong=1 / 6, **spec):

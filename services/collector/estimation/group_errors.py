@@ -15,7 +15,9 @@ STEPS = 1001
 class GroupCorrection(NamedTuple):
     missed: float
     passed: float
+    offset: float
     signal: float
+    """The crowd calls `offset + signal · accuracy` right."""
     covariance: Column
     """Of `missed` and `passed`."""
     split_reach: float
@@ -26,7 +28,7 @@ class GroupCorrection(NamedTuple):
         The interval holds each accuracy that lies within reach of the labels, given how unsure the error rates are at
         that accuracy. So a poor group, whose figure rests on the less well known `passed`, gets a wider one.
         """
-        estimate, low, high = ((share - self.passed) / self.signal for share in labelled)
+        estimate, low, high = ((share - self.offset) / self.signal for share in labelled)
         right, z = np.linspace(0, 1, STEPS), z_score(confidence)
         slopes = np.array([right, right - 1])
         noise = right * self.missed * (1 - self.missed) + (1 - right) * self.passed * (1 - self.passed)

@@ -43,20 +43,23 @@ class LabelErrors(NamedTuple):
     """The chance of the likelier truth, given one vote each way."""
     vote_error: float
     """The mean of the two rates at which a single vote is wrong."""
+    share: float = 0.5
+    """Of the questions, those whose truth is expected to be yes."""
 
 
 @lru_cache(maxsize=4096)  # a correction replays the whole sample, and meets the same counts again
 def label_errors(counts: Patterns) -> LabelErrors:
     log_odds, information = _peak(counts)
     share, wrong_no, wrong_yes = _chance(log_odds)
-    missed, passed = _label_rates(counts, log_odds)
+    missed, passed, trues = _label_rates(counts, log_odds)
     size = sum(times for _, times in counts)
     spread = share * (1 - share)
     variance = spread**2 * np.linalg.inv(information)[0, 0] - spread / (size + 1)
     noise = (share * missed * (1 - missed) + (1 - share) * passed * (1 - passed)) / size
     if_true, if_false = share * wrong_no * (1 - wrong_no), (1 - share) * wrong_yes * (1 - wrong_yes)
     doubt = max(if_true, if_false) / (if_true + if_false)
-    return LabelErrors(*map(float, (missed, passed, max(0.0, variance), noise, doubt, (wrong_no + wrong_yes) / 2)))
+    vote_error = (wrong_no + wrong_yes) / 2
+    return LabelErrors(*map(float, (missed, passed, max(0.0, variance), noise, doubt, vote_error, trues)))
 
 
 def rate_covariance(counts: Patterns) -> Column:
@@ -65,7 +68,7 @@ def rate_covariance(counts: Patterns) -> Column:
     rates = _label_rates(counts, log_odds)
     slopes = np.array([_label_rates(counts, log_odds + step) - rates for step in TOLERANCE * np.eye(3)]) / TOLERANCE
     covariance: Column = slopes.T @ np.linalg.solve(information, slopes)
-    return covariance
+    return covariance[:2, :2]
 
 
 def _peak(counts: Patterns) -> tuple[Column, Column]:
@@ -83,11 +86,12 @@ def _peak(counts: Patterns) -> tuple[Column, Column]:
 
 
 def _label_rates(counts: Patterns, log_odds: Column) -> Column:
-    """`missed` and `passed`."""
+    """`missed`, `passed` and `share`."""
     yes, no, label, known, count = _columns(counts)
     truth = _expand(log_odds, yes, no, known, count)[0]
     trues, falses = count * truth, count * (1 - truth)
-    return np.array([trues @ (1 - label) / max(trues.sum(), 1e-9), falses @ label / max(falses.sum(), 1e-9)])
+    missed, passed = trues @ (1 - label) / max(trues.sum(), 1e-9), falses @ label / max(falses.sum(), 1e-9)
+    return np.array([missed, passed, trues.sum() / count.sum()])
 
 
 def _columns(counts: Patterns) -> tuple[Column, Column, Column, Column, Column]:

@@ -80,7 +80,7 @@ class CrowdErrors:
         fixed = unsure if unsure_as is Verdict.CORRECT else 0.0
         judged = max(1 - reading.unsure, self._given) or 1.0
         fixed, voted = fixed + self._given_right / judged, 1 - unsure - self._given / judged
-        mean = fixed + (reading.mean - fixed - errors.passed * voted) / signal
+        mean = fixed + (reading.mean - fixed - self.offset * voted) / signal
         # The design's variance holds the noise of the labels, in so far as some of the graph is still unread.
         sampling = max(0.0, reading.variance - errors.noise * (reading.most - reading.least)) / signal**2
         variance = sampling + self._leverage**2 * errors.variance
@@ -99,8 +99,8 @@ class CrowdErrors:
         """None if the labels stand as they are."""
         if errors := self.errors:
             covariance = rate_covariance(tuple(sorted(self._counts.patterns.items())))
-            return GroupCorrection(errors.missed, errors.passed, self.signal, covariance, self.split_reach)
-        return GroupCorrection(0.0, 0.0, 1.0, np.zeros((2, 2)), self.split_reach) if self.splits else None
+            return GroupCorrection(errors.missed, errors.passed, self.offset, self.signal, covariance, self.split_reach)
+        return GroupCorrection(0.0, 0.0, 0.0, 1.0, np.zeros((2, 2)), self.split_reach) if self.splits else None
 
     def note(self, raw: float | None) -> str | None:
         if self.like_guesses:
@@ -126,6 +126,16 @@ class CrowdErrors:
     def signal(self) -> float:
         """The factor by which wrong labels shrink any difference in accuracy."""
         return max(LEAST_SIGNAL, 1 - self._leverage * self.errors.missed - self.errors.passed) if self.errors else 1.0
+
+    @property
+    def offset(self) -> float:
+        """The share of yes labels that an accuracy of 0 would get: `passed`, unless the signal is at its floor.
+
+        Then, as when all labels agree, it is set so that the labels' own share is still corrected to the likeliest.
+        """
+        if not (errors := self.errors):
+            return 0.0
+        return errors.passed + errors.share * (1 - self._leverage * errors.missed - errors.passed - self.signal)
 
     def _fit(self, always: bool) -> None:
         patterns = self._counts.patterns

@@ -121,8 +121,7 @@ class ComparisonSeries(Series):
 
     def _true_count(self, labelled_right: float, claims: float) -> float:
         """Rogan and Gladen's correction, for so many claims of which the crowd would call so many right."""
-        passed = self.crowd.errors.passed if self.crowd.errors else 0.0
-        return (labelled_right - claims * passed) / self.crowd.signal
+        return (labelled_right - claims * self.crowd.offset) / self.crowd.signal
 
     def _noise(self) -> float:
         return (1 - self.crowd.signal) / 2
