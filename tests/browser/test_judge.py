@@ -46,7 +46,7 @@ async def test_a_capped_judge_reaches_an_opinion_that_people_then_take_up(api, v
         await sees(page, "In the opinion of the model <i>mock</i>, 70.0% of the 300 triples")
         await expect(page.locator("main")).not_to_contain_text("ccuracy")
         await expect(page.locator("main")).not_to_contain_text("Time spent")
-        await sees(await visit("", beside=page), "The model accepts 70.0%")
+        await sees(await visit(), "The model accepts 70.0%")
 
         await click(page, "Have people check it")
         await page.get_by_role("link", name="Start annotating").click()

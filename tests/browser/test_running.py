@@ -46,6 +46,7 @@ async def test_an_invited_annotator_is_paused_retracted_and_revoked(api, visit, 
     assert "token" not in ana.url
     await expect(ana.get_by_role("link")).to_have_count(0)
 
+    await owner.bring_to_front()  # a tab behind another draws slowly, and a click waits for it
     await click(owner, "Pause")
     await sees(owner, "Paused")
     await press(ana, "c")
