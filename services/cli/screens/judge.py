@@ -24,6 +24,8 @@ def settings_line(judge: JudgeSpec) -> str:
 
 def progress_line(judge: JudgeStatus) -> str:
     to_go = f", {judge.pending:,} to go" if judge.pending and judge.state == "working" else ""
+    if not judge.judged and not to_go:  # one that only suggests missed facts judges no claim
+        return f"Judge: {usage_in_words(judge.usage)}"
     return f"Judge: {judge.judged:,} claims judged{to_go} ({usage_in_words(judge.usage)})"
 
 
