@@ -234,9 +234,6 @@ def _asking_as_before(plan: Plan, earlier: Plan) -> Plan:
 
 def _with_baseline(created: AuditCreated, graph: Graph, earlier: SamplerState) -> AuditCreated:
     baseline = earlier.as_baseline(graph, created.controls.plan)
-    voted = not all(pattern.trusted for pattern, _ in baseline.votes.get("triples", ()))
-    if voted and created.controls.plan.spec.keep_accuracy:
-        raise UserError("A cleaning takes only trusted answers, so it cannot build on an audit that a crowd answered.")
     mentions = {node.mention: graph.mention_card(node.mention) for node, _ in baseline.placed}
     memberships = Groupings(graph).of(node.triple for node, _ in baseline.labels)
     taken_over = {"earlier": baseline, "mentions": mentions, "memberships": memberships}

@@ -10,6 +10,7 @@ from kgaudit.collector.estimation.triples import Weighted
 from kgaudit.domain.groups import Group, Grouping, named_worse
 from kgaudit.domain.inference_graphs import Verdict
 from kgaudit.domain.plans import AuditSpec, Population, make_plan
+from kgaudit.sampler.groupings import Groupings, documents
 
 SIZE = 10_000
 TENTHS = Grouping("predicate", 10, tuple(Group(code, f"p{code}", SIZE // 10) for code in range(10)))
@@ -90,6 +91,8 @@ def test_a_census_is_exact():
 
 def test_an_audit_names_a_planted_predicate_and_its_intervals_hold(tmp_path):
     kind = Kind(0.8)
-    named, held = np.mean(list(trials(make_graph(tmp_path, kind), kind, "predicate", runs=12)), axis=0)
+    graph = make_graph(tmp_path, kind)
+    assert np.array_equal(documents(graph) == documents(graph)[0], Groupings(graph).members("document", "d0"))
+    named, held = np.mean(list(trials(graph, kind, "predicate", runs=12)), axis=0)
     assert named >= 8 / 12
     assert held >= 0.93
