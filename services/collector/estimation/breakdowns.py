@@ -117,7 +117,9 @@ def break_down(
         correlation = _correlation(sample, row.labels)
         met = sorted(tag for at in np.flatnonzero(row.labels & sample.wrong) for tag in tags[at])
         cases = [(sample, row.labels), *(lost.extremes(by, row, tables[by]) if lost else ())]
-        worse = max(_p_value(*case, correlation) for case in cases) < rate * claims.get((by, row.code), 0.0)
+        worse = max(_p_value(each, group, correlation) for each, group in cases) < rate * claims.get(
+            (by, row.code), 0.0
+        )
         found = _accuracy(sample, row, cases[1:], correlation, confidence, crowd)
         return replace(found, worse=worse, faults={tag: met.count(tag) for tag in met})
 
