@@ -979,10 +979,10 @@ components:
           title: Findings
           type: array
           description: One for each check that found something.
-        clean:
+        nothing_found:
           items:
             type: string
-          title: Clean
+          title: Nothing Found
           type: array
           description: The checks that found nothing.
         not_run:
@@ -1000,7 +1000,7 @@ components:
       - triples
       - suspect
       - findings
-      - clean
+      - nothing_found
       - not_run
       title: CheckReport
       type: object
@@ -2328,7 +2328,7 @@ components:
           $ref: '#/components/schemas/JudgeStatus'
         opinions:
           additionalProperties:
-            $ref: '#/components/schemas/Opinion'
+            $ref: '#/components/schemas/JudgeVerdict'
           title: Opinions
           type: object
           description: Those on triples that were drawn before they were judged. In an unattended audit, all.
@@ -2457,6 +2457,26 @@ components:
       required:
       - model
       title: JudgeStatus
+      type: object
+    JudgeVerdict:
+      properties:
+        probability:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Probability
+          description: That a person would call the claim correct. None if the judge gave no usable verdict.
+        reason:
+          default: ''
+          title: Reason
+          type: string
+        quote:
+          default: ''
+          title: Quote
+          type: string
+      required:
+      - probability
+      title: JudgeVerdict
       type: object
     Label:
       maxItems: 2
@@ -2619,26 +2639,6 @@ components:
       - title: Ready
         type: boolean
       type: array
-    Opinion:
-      properties:
-        probability:
-          anyOf:
-          - type: number
-          - type: 'null'
-          title: Probability
-          description: That a person would call the claim correct. None if the judge gave no usable verdict.
-        reason:
-          default: ''
-          title: Reason
-          type: string
-        quote:
-          default: ''
-          title: Quote
-          type: string
-      required:
-      - probability
-      title: Opinion
-      type: object
     Origin:
       description: A claim's id in each of the graphs that has it.
       properties:
@@ -2767,12 +2767,8 @@ components:
           type: array
         part:
           anyOf:
-          - maxItems: 3
-            minItems: 3
-            prefixItems:
-            - type: integer
-            - type: integer
-            - type: integer
+          - items:
+              type: integer
             type: array
           - type: 'null'
           default: null
@@ -3285,6 +3281,14 @@ components:
           title: Rows
           type: object
           description: For each of those triples that the re-audit's graph still has, its row there.
+        lost:
+          additionalProperties:
+            additionalProperties:
+              type: string
+            type: object
+          title: Lost
+          type: object
+          description: For each that an edit has deleted since, the name of the group that it had in each grouping.
       required:
       - size
       - draws
@@ -3442,7 +3446,7 @@ components:
           default: false
           title: Still A Sample
           type: boolean
-          description: No edit shows a sign of having followed from the labels, so those that are left can serve a breakdown.
+          description: No edit has deleted far more of the labelled triples than chance would, or far fewer.
       required:
       - estimates
       - evidence
@@ -3533,7 +3537,7 @@ components:
           description: Besides its confidence.
         opinion:
           anyOf:
-          - $ref: '#/components/schemas/Opinion'
+          - $ref: '#/components/schemas/JudgeVerdict'
           - type: 'null'
           default: null
           description: The judge's, if it had one when the triple was drawn.
