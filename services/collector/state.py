@@ -56,7 +56,9 @@ CollectorEvent = (
 
 
 class CollectorState:
-    def __init__(self, created: AuditCreated) -> None:
+    def __init__(self, created: AuditCreated, charted: bool = True) -> None:
+        """With `charted`, the estimate after each answer is kept in `history`."""
+        self._charted = charted
         self.created = created
         self.controls = created.controls
         self.draws: dict[DrawKey, AnyDraw] = {}
@@ -252,6 +254,8 @@ class CollectorState:
         if effort.answers < self.effort.answers or effort.corrections < self.effort.corrections:
             return  # a dead letter, delivered late
         self.effort = effort
+        if not self._charted:
+            return
         found = {str(measure): estimate for measure, estimate in self.estimates().items() if estimate.draws}
         self.history.append(Moment(effort.answers, effort.cost_s, **found))
 

@@ -131,6 +131,8 @@ class Journal(Generic[S]):
         """Run at the end of each turn that recorded something, to send what follows from it."""
         self.erasures: list[Callable[[Turn[S]], None]] = []
         """Run in the turn that erases an audit, to delete whatever else is kept about it."""
+        self.reusable: Callable[[S], bool] = lambda state: True
+        """Any other state is folded again for each turn."""
         self._service = owner(table.name)
         self.outbox = Outbox(runtime, self._service)
         self._database: Database = runtime.database
@@ -213,6 +215,8 @@ class Journal(Generic[S]):
 
     async def _caught_up(self, session: Session, audit_id: str) -> _Cached[S] | None:
         cached = self._cache.get(audit_id)
+        if cached and not self.reusable(cached.state):
+            cached = None
         if cached is None or self._database.shared:
             # The last known event is read again. If it has gone or changed, so has the past: the audit was erased,
             # or the database went back to a backup or to a standby that lagged.

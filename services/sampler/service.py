@@ -58,6 +58,7 @@ class Sampler:
             self._state,
         )
         self.journal.reactions += [_issue_draws, _update_listing]
+        self.journal.reusable = lambda state: not isinstance(state, StateWithoutGraph)
         self.checks = Checks(runtime, self.graphs, self.journal)
         self.judges = Judges(runtime, self.journal)
         self.inbox = Inbox(runtime, "sampler", self.journal)

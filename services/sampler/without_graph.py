@@ -13,7 +13,7 @@ from .state import SamplerEvent, SamplerState
 
 
 class StateWithoutGraph(SamplerState):
-    """A turn that fails is forgotten with its state, so the next one looks for the files again."""
+    """It serves one turn only, so the next one looks for the files again."""
 
     def __init__(self, created: AuditCreated, cause: str) -> None:
         self.created, self.controls, self.stopped_by = created, created.controls, None

@@ -85,7 +85,7 @@ class Services:
         self._in_words, self._judge = in_words, judge
         self.sampler = MemoryTurn(SamplerState(created, graph), self._bus)
         self.helper = MemoryTurn(HelperState(created), self._bus)
-        self.collector = MemoryTurn(CollectorState(created), self._bus)
+        self.collector = MemoryTurn(CollectorState(created, charted=False), self._bus)
         self.actions = Actions(self.helper, SearchOnDemand(rollouts))
         self._turns: dict[str, MemoryTurn[Any]] = {
             "sampler": self.sampler,
