@@ -161,7 +161,8 @@ class Inbox(Generic[S]):
                 limit = 1
             else:
                 held.failure = None
-                held.drop(clock.received(), ours=bool(due))
+                # Repeats of what was read before this replica first looked are no sign that another is at work.
+                held.drop(clock.received(), ours=bool(due) or not held.received)
                 self._to_acknowledge[audit_id] = clock.received()
                 self._acknowledging.wake(None)
                 if len(due) < limit:
