@@ -414,3 +414,20 @@ async def test_a_cache_from_before_a_restore_is_not_believed(pair, since):
         await other.rename(number)
     await stale.rename("later")
     assert await stale.names() == ["created", "kept", *map(str, range(since)), "later"]
+
+
+async def test_after_a_restart_that_finds_only_repeats_new_mail_needs_no_reminder(database, start, monkeypatch):
+    monkeypatch.setattr(outbox.Outbox, "_sweep", lambda self: asyncio.sleep(0))
+    sampler = await start(database, "sampler")
+    bus, before = sampler.runtime.bus, await start(database, "collector")
+    await sampler.begin()
+    await sampler.post(CREATED)
+    await before.has(1)
+    await before.runtime.background.close()
+    bus._consumers["collector"].clear()
+    sampler.journal.outbox._acknowledged.clear()
+
+    after = await start(database, "collector")
+    await after.inbox.read(AUDIT)
+    await sampler.rename("later")
+    assert await after.has(2) == ["created", "later"]
