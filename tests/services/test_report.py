@@ -25,7 +25,7 @@ async def csv_rows(api, audit):
 @pytest.fixture(scope="module")
 async def finished(api, example_id):
     """An audit with a retraction, crowd votes and a tightened margin in its past."""
-    audit, oracle = await api.audit(example_id, margin=0.1), Oracle()
+    audit, oracle = await api.audit(example_id, margin=0.1, cost_model="text"), Oracle()
     await api.work(audit, lambda task: {"verdict": "unsure"}, "lazy", most=5)
     await api.call("DELETE", f"/v1/work/{audit}/answers", annotator="lazy")
     await api.work(audit, oracle, "crowd", await api.invite(audit, "crowd"), most=3)
