@@ -25,7 +25,7 @@ async def csv_rows(api, audit):
 @pytest.fixture(scope="module")
 async def finished(api, example_id):
     """An audit with a retraction, crowd votes and a tightened margin in its past."""
-    audit, oracle = await api.audit(example_id, margin=0.1, cost_model="text"), Oracle()
+    audit, oracle = await api.audit(example_id, margin=0.1), Oracle()
     await api.work(audit, lambda task: {"verdict": "unsure"}, "lazy", most=5)
     await api.call("DELETE", f"/v1/work/{audit}/answers", annotator="lazy")
     await api.work(audit, oracle, "crowd", await api.invite(audit, "crowd"), most=3)
@@ -33,6 +33,14 @@ async def finished(api, example_id):
     await api.call("PATCH", f"/v1/audits/{audit}", {"margin": 0.05})
     await api.work(audit, oracle)
     return audit
+
+
+async def test_only_a_predicate_with_labels_enough_has_a_figure(api, example_id):
+    """Simple random draws, so that each label counts as one and the sample does not depend on timing."""
+    audit = await api.audit(example_id, margin=0.08, design="srs", measure="triples")
+    await api.work(audit, Oracle())
+    parts = (await api.call("GET", f"/v1/estimates/{audit}/report"))["by_predicate"]
+    assert {part["estimate"] is None for part in parts} == {True, False}
 
 
 async def test_the_report_agrees_with_the_estimate_and_the_truth(api, finished):
@@ -46,7 +54,6 @@ async def test_the_report_agrees_with_the_estimate_and_the_truth(api, finished):
         percent(found[measure][end]) in report["summary"] for measure in found["margins"] for end in ("low", "high")
     )
     assert {oracle.triples[error["triple"]["id"]] for error in report["errors"]} == {"0"}
-    assert {part["estimate"] is None for part in report["by_predicate"]} == {True, False}
     assert len(report["by_confidence"]) == 4
     assert sum(record["inferred"] for record in report["rules"]) == found["inferred"] > 0
     for link in report["wrong_links"]:
