@@ -1480,10 +1480,6 @@ components:
           default: 0
           title: Answered
           type: integer
-        inferred:
-          default: 0
-          title: Inferred
-          type: integer
         conflicts:
           default: 0
           title: Conflicts

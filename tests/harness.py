@@ -2,6 +2,7 @@
 
 import asyncio
 import csv
+import json
 import os
 import subprocess
 import sys
@@ -10,10 +11,15 @@ from contextlib import asynccontextmanager
 import httpx
 
 from kgaudit import example
+from kgaudit.collector.reporting.export import Export
 from kgaudit.common.settings import Settings
+from kgaudit.server.app import PARTS
 from kgaudit.server.running import running
+from kgaudit.verification import agree, recompute
 
 ADMIN = "admin-token-for-tests"
+SETTLING_ROUNDS = 50
+"""Mail that a test has made undeliverable never settles."""
 
 
 class Oracle:
@@ -54,6 +60,8 @@ def folder_files(folder=example.FOLDER):
 
 
 class Api(httpx.AsyncClient):
+    app = None
+
     def __init__(self, url, token=ADMIN):
         super().__init__(base_url=url, headers={"Authorization": f"Bearer {token}"}, timeout=120, trust_env=False)
 
@@ -99,13 +107,39 @@ class Api(httpx.AsyncClient):
     async def work(self, audit_id, judge, annotator="ann", token=None, most=None):
         """Answer until the audit finishes, or `most` tasks. Returns the tasks answered."""
         done = []
-        while len(done) != most and (task := await self.task(audit_id, annotator, token)):
+        while len(done) != most:
+            await self.settle(audit_id)
+            if not (task := await self.task(audit_id, annotator, token)):
+                break
             await self.answer(task, judge(task), annotator, token)
             done.append(task)
         return done
 
+    async def settle(self, audit_id):
+        """Let services in this process act on all their mail, as they do while a person reads.
+
+        A draw depends on the answers that the sampler has heard of, so without this a seed would not fix the sample.
+        """
+        services = (
+            [getattr(self.app.state, name) for name in PARTS if hasattr(self.app.state, name)] if self.app else []
+        )
+        for _ in range(SETTLING_ROUNDS):
+            if not (busy := [service.inbox for service in services if service.inbox.holds(audit_id)]):
+                return
+            for inbox in busy:
+                await inbox.deliver(audit_id)
+
     async def estimate(self, audit_id):
         return await self.call("GET", f"/v1/estimates/{audit_id}")
+
+    async def assert_follows(self, audit_id, oracle):
+        """The labels are the oracle's, and the estimate is theirs. Unlike coverage, this holds for every sample."""
+        rows = map(json.loads, (await self.get(f"/v1/estimates/{audit_id}/labels?format=jsonl")).iter_lines())
+        labels = {row["id"]: row["label"] == "correct" for row in rows if row["kind"] == "triple"}
+        assert labels
+        assert labels == {id: oracle.triples[id] == "1" for id in labels}
+        export = Export.model_validate(await self.call("GET", f"/v1/estimates/{audit_id}/export"))
+        assert all(agree(export.estimates[measure], found) for measure, found in recompute(export).items())
 
 
 @asynccontextmanager

@@ -10,7 +10,7 @@ from ..domain.draws import AnyDraw, DrawKey
 from ..domain.effort import Effort
 from ..domain.estimates import Estimate, Stop, overall
 from ..domain.groups import GroupKey
-from ..domain.inference_graphs import Outcome, QuestionKey
+from ..domain.inference_graphs import NONE, Outcome, QuestionKey
 from ..domain.judge_wording import opinion_in_words
 from ..domain.judging import JudgeStatus, JudgeVerdict
 from ..domain.messages import (
@@ -63,6 +63,8 @@ class CollectorState:
         self.controls = created.controls
         self.draws: dict[DrawKey, AnyDraw] = {}
         self.outcomes: dict[DrawKey, Outcome | None] = {}
+        self._inferred: Counter[int] = Counter()
+        """For each triple, the completed draws in which a rule labelled it."""
         self.triples: dict[int, TripleCard] = {}
         self.mentions = dict(created.mentions)
         self.facts: dict[int, TripleFacts] = {}
@@ -92,6 +94,11 @@ class CollectorState:
     def plan(self) -> Plan:
         return self.controls.plan
 
+    @property
+    def inferred(self) -> int:
+        """The labels that a rule gave, in completed draws: the same that the report and the labels files hold."""
+        return len(+self._inferred)
+
     def apply(self, event: CollectorEvent) -> None:
         match event:
             case IgIssued(draw=draw):
@@ -107,6 +114,8 @@ class CollectorState:
                 self.rules |= event.rules
                 self.cards |= event.cards_by_question
             case IgAnnotated(key=key, outcome=outcome):
+                self._inferred.subtract(_inferred_in(self.outcomes.get(key)))
+                self._inferred.update(_inferred_in(outcome))
                 self.outcomes[key] = outcome
                 self.estimation.settle(key, outcome)
             case AnswerStored(answer=answer):
@@ -213,7 +222,7 @@ class CollectorState:
             money=plan.spec.budget.price(effort.answers, effort.cost_s),
             remaining_s=self._remaining(estimates),
             answered=effort.answered,
-            inferred=effort.inferred,
+            inferred=self.inferred,
             conflicts=effort.conflicts,
             machine=effort.machine,
             judge=self.judge,
@@ -267,6 +276,10 @@ class CollectorState:
             self.estimation.add(draw)
             if outcome := self.outcomes.get(key):
                 self.estimation.settle(key, outcome)
+
+
+def _inferred_in(outcome: Outcome | None) -> list[int]:
+    return [triple for triple, label in outcome.triples.items() if label.rule != NONE] if outcome else []
 
 
 def _at_work(judge: JudgeStatus) -> JudgeStatus:

@@ -22,7 +22,6 @@ class Effort:
     answers: int = 0
     cost_s: float = 0.0
     answered: int = 0
-    inferred: int = 0
     conflicts: int = 0
     corrections: int = 0
     """How often answers have been withdrawn or overruled."""

@@ -128,7 +128,6 @@ class HelperState:
             answers=self.meter.answers,
             cost_s=round(self.meter.seconds, 6),
             answered=self.inference.answered,
-            inferred=self.inference.inferred,
             conflicts=len(self.inference.conflicts()) + len(self.review.disputed()),
             corrections=self._corrections,
             distrusted=tuple(sorted(self.inference.distrusted)),

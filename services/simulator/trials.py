@@ -65,7 +65,7 @@ def run_once(graph: Graph, gold: Gold, plan: Plan, rollouts: int | None = ROLLOU
         seed=plan.seed,
         cost_s=audit.meter.seconds,
         answers=audit.meter.answers,
-        inferred=max(audit.inference.inferred, covered - audit.meter.answers),
+        inferred=max(audit.collector.inferred, covered - audit.meter.answers),
         machine_s=time.process_time() - started,
         **{str(measure): found for measure, found in estimates.items()},
         decision=overall(estimates[measure].decision for measure in plan.thresholds),

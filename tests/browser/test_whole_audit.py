@@ -56,7 +56,7 @@ async def test_upload_annotate_by_keyboard_watch_and_download(api, visit):
     result = await api.estimate(audit_id)
     assert (result["status"], result["answers"]) == ("finished", len(tasks))
     assert {task["kind"] for task in tasks} == {"triple", "mention"}
-    assert result["triples"]["low"] <= Oracle().accuracy <= result["triples"]["high"]
+    await api.assert_follows(audit_id, Oracle())
     await sees(dashboard, "The audit has reached its margin")
     await expect(line).not_to_have_attribute("points", early)
     for measure in ("triples", "linking"):

@@ -67,7 +67,7 @@ async def test_a_whole_audit(local, studio, webhooks, monkeypatch):
     await project.queue_when(lambda queue: not queue)
     await votes_become(project, given)
     estimate = await local.estimate(audit_id)
-    assert estimate["triples"]["low"] <= oracle.accuracy <= estimate["triples"]["high"]
+    await local.assert_follows(audit_id, oracle)
     assert estimate["linking"]["stopped_by"]
     assert estimate["answers"] == len(await project.tasks())
     assert estimate["answers"] >= (2 if webhooks else 1) * estimate["answered"] > 0

@@ -28,7 +28,7 @@ async def test_a_crowd_runs_a_whole_audit_in_batches(local):
 
     estimate, standing = await local.estimate(audit_id), await platform.settled()
     assert estimate["status"] == "finished"
-    assert estimate["triples"]["low"] <= oracle.accuracy <= estimate["triples"]["high"]
+    await local.assert_follows(audit_id, oracle)
     assert estimate["linking"] is not None
     assert estimate["answers"] >= len(standing) >= 2 * estimate["answered"] > 0
     assert (await platform.batch(10))["assignments"] == []

@@ -194,7 +194,7 @@ async def test_triples_and_mentions_from_the_command_line(local, tmp_path):
             break
     estimate = await local.estimate(audit_id)
     assert (estimate["status"], estimate["linking"]["stopped_by"] is None) == ("finished", False)
-    assert estimate["triples"]["low"] <= oracle.accuracy <= estimate["triples"]["high"]
+    await local.assert_follows(audit_id, oracle)
 
 
 async def test_a_platform_gets_as_large_a_batch_as_a_workbook(local):

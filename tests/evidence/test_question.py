@@ -38,7 +38,7 @@ def test_support_is_not_carried_from_one_source_to_another(load, rules, spec, de
     audit, estimate = run(
         graph, lambda q: Verdict.INCORRECT if q.triple % 2 else Verdict.CORRECT, design=design, **spec
     )
-    assert (audit.plan.question, estimate, audit.inference.inferred) == ("supported", 0.5, 0)
+    assert (audit.plan.question, estimate, audit.collector.inferred) == ("supported", 0.5, 0)
 
 
 @pytest.mark.parametrize(("triples", "question"), [(APART, "true"), (TOGETHER, "supported")])

@@ -56,7 +56,7 @@ async def test_the_client_runs_an_audit_and_raises_what_the_server_says(api):
             graph = client.upload(example.FOLDER)
             assert not any("gold" in note for note in graph.report.notes)
             expected = client.forecast(graph.id, margin=0.15, measure="triples")
-            audit = client.start_audit(graph.id, margin=0.15, measure="triples", design="srs")
+            audit = client.start_audit(graph.id, margin=0.15, measure="triples", design="srs", seed=1)
             for task in client.tasks(audit.id):
                 client.answer(task, kgaudit.Verdict(truth(task.model_dump())["verdict"]))
             assert 0.3 < client.report(audit.id).result.cost_s / expected.seconds_if_half_right < 1.5

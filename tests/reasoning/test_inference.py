@@ -32,7 +32,7 @@ def test_a_chain_fires_forwards_and_is_explained():
     inference = inference_of(CHAIN)
     inference.decide(A, YES)
     assert inference.outcome(KEY).triples == {0: Label(YES), 1: Label(YES, 0), 2: Label(YES, 1)}
-    assert (inference.answered, inference.inferred) == (1, 2)
+    assert inference.answered == 1
     why = inference.explain(2)
     assert [(step.triple, step.rule, step.premises) for step in why.grounds.steps] == [(2, 1, (1,)), (1, 0, (0,))]
     assert why.grounds.triples == (TripleAnswer(0, YES),)

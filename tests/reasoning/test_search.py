@@ -59,7 +59,8 @@ def test_a_link_that_is_not_scored_is_confirmed_only_if_it_saves_enough(conclusi
     instances = tuple(implies(0, n + 1, links=((0, 1),)) for n in range(conclusions))
     ig = InferenceGraph(tuple(triple(n, 0.99) for n in range(conclusions + 1)), mentions, instances)
     inference, meter = annotate(ig, World(dict.fromkeys(range(21), True), {0: 0, 1: 0}), choose, 20_000)
-    assert (inference.inferred, meter.answers) == (conclusions * asked, 2)
+    inferred = sum(label.rule != NONE for label in inference.labels.values())
+    assert (inferred, meter.answers) == (conclusions * asked, 2)
 
 
 def test_without_rules_each_source_is_read_once():

@@ -60,6 +60,16 @@ async def test_the_report_agrees_with_the_estimate_and_the_truth(api, finished):
         assert len({oracle.mentions[group[0]["id"]] for group in link["groups"]}) == len(link["groups"])
 
 
+async def test_the_count_of_inferred_labels_agrees_with_the_report_while_draws_are_half_done(api, example_id):
+    audit = await api.audit(example_id, measure="triples")
+    for _ in range(30):
+        await api.work(audit, Oracle(), most=1)
+        await api.settle(audit)
+        report = await api.call("GET", f"/v1/estimates/{audit}/report")
+        assert sum(record["inferred"] for record in report["rules"]) == report["result"]["inferred"]
+    assert report["result"]["inferred"]
+
+
 async def test_labels_are_right_and_their_weights_cover_the_graph(api, finished):
     text = (await api.get(f"/v1/estimates/{finished}/labels", params={"format": "jsonl"})).text
     rows = [json.loads(line) for line in text.splitlines()]

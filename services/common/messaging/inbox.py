@@ -137,6 +137,10 @@ class Inbox(Generic[S]):
         await self.deliver(audit_id)
         return unreached
 
+    def holds(self, audit_id: str) -> bool:
+        """Whether messages about the audit have arrived and are yet to be acted on."""
+        return audit_id in self._held and bool(self._held[audit_id].envelopes)
+
     async def deliver(self, audit_id: str) -> None:
         """Act on the audit's messages that have arrived. After a failure, go one at a time to find the one at fault."""
         if not (held := self._held.get(audit_id)):

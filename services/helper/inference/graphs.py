@@ -47,11 +47,6 @@ class Inference(Knowledge):
         mentions = sum(len(linking.answers) for linking in self.entities.values())
         return len(self.labels) - len(self._reasons) + mentions + len(self._standalone)
 
-    @property
-    def inferred(self) -> int:
-        """Scored triples labelled by a rule: the answers saved."""
-        return len(self._reasons.keys() & self._scoring_triple.keys())
-
     def add(self, key: DrawKey, ig: InferenceGraph) -> Changes:
         """Take in an inference graph. Adding one again does nothing."""
         if key in self.draws:

@@ -42,7 +42,9 @@ function judge(task: NonNullable<Schemas["NextTask"]["task"]>): Schemas["AnswerR
   return { verdict: task.triple.object === "right" ? "correct" : "incorrect" };
 }
 
-const audit = await ok(client.POST("/v1/audits", { body: { graph_id: await uploadGraph(), margin: 0.12, seed: 1 } }));
+// Simple random draws do not depend on how soon answers arrive, so the seed fixes the sample.
+const settings = { margin: 0.12, design: "srs", seed: 1 } as const;
+const audit = await ok(client.POST("/v1/audits", { body: { graph_id: await uploadGraph(), ...settings } }));
 for (;;) {
   const { status, task } = await ok(client.POST("/v1/tasks/next", { body: { audit_id: audit.id } }));
   if (status === "finished") break;
