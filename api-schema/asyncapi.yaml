@@ -1466,6 +1466,13 @@ components:
       - candidates
       title: DuplicateQuestion
       type: object
+    Edits:
+      enum:
+      - 0
+      - 1
+      - 2
+      title: Edits
+      type: integer
     Effort:
       properties:
         answers:
@@ -3277,14 +3284,14 @@ components:
           title: Rows
           type: object
           description: For each of those triples that the re-audit's graph still has, its row there.
-        lost:
+        drawn_in:
           additionalProperties:
             additionalProperties:
-              type: string
+              type: integer
             type: object
-          title: Lost
+          title: Drawn In
           type: object
-          description: For each that an edit has deleted since, the name of the group that it had in each grouping.
+          description: For each of them, deleted or not, the re-audit's groups that succeed those that it was in when drawn.
       required:
       - size
       - draws
@@ -3438,11 +3445,18 @@ components:
           - type: 'null'
           default: null
           description: If given, `deleted_sample` holds the deleted triples in its draws.
-        still_a_sample:
-          default: false
-          title: Still A Sample
-          type: boolean
-          description: No edit has deleted far more of the labelled triples than chance would, or far fewer.
+        edits:
+          $ref: '#/components/schemas/Edits'
+          default: 2
+          description: Since the oldest of the `estimates`.
+        turnovers:
+          additionalProperties:
+            additionalProperties:
+              $ref: '#/components/schemas/Turnover'
+            type: object
+          title: Turnovers
+          type: object
+          description: Since each of the `estimates`, in proportion to its weight in the last.
       required:
       - estimates
       - evidence
@@ -3571,6 +3585,16 @@ components:
       - default: 0
         title: Words
         type: integer
+      type: array
+    Turnover:
+      maxItems: 2
+      prefixItems:
+      - default: 0.0
+        title: Left
+        type: number
+      - default: 0.0
+        title: Joined
+        type: number
       type: array
     Unit:
       maxItems: 3

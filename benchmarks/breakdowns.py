@@ -99,7 +99,8 @@ def breakdowns_of(audit: LocalAudit, groupings: Groupings) -> list[Breakdown]:
     findings = Findings(audit.collector)
     labels, allowing = findings.weighted, findings.allowances
     doubted = doubted_groups(groupings, audit.sampler.judging) if audit.sampler.judging else ()
-    return break_down(groupings.listed(), labels, groupings.of(labels), audit.plan, True, doubted, None, allowing)
+    memberships = groupings.of(row for row in audit.inference.labels if row < audit.plan.population.triples)
+    return break_down(groupings.listed(), labels, memberships, audit.plan, True, doubted, None, allowing)
 
 
 def trials(graph: Graph, kind: Kind, by: str | None, runs: int) -> Iterator[tuple[bool, float]]:

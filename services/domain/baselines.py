@@ -9,11 +9,13 @@ It is stored for ever: a field added here needs a default.
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import NamedTuple
 
 from .cards import TripleCard
 from .draws import Draw, LinkingDraw
 from .earlier_answers import EarlierAnswers
+from .groups import Membership, Turnovers
 from .inference_graphs import TripleNode, Verdict
 from .ratio_baselines import RatioBaseline
 
@@ -31,8 +33,8 @@ class Sample:
     verdicts: dict[int, Verdict]
     rows: dict[int, int] = field(default_factory=dict)
     """For each of those triples that the re-audit's graph still has, its row there."""
-    lost: dict[int, dict[str, str]] = field(default_factory=dict)
-    """For each that an edit has deleted since, the name of the group that it had in each grouping."""
+    drawn_in: dict[int, Membership] = field(default_factory=dict)
+    """For each of them, deleted or not, the re-audit's groups that succeed those that it was in when drawn."""
 
     @property
     def evidence(self) -> float:
@@ -57,6 +59,13 @@ class Weights(NamedTuple):
     parts: dict[int, float]
     evidence: float
     """Behind the estimate, in simple random labels."""
+
+
+class Edits(IntEnum):
+    NONE = 0
+    """The same files were read again, perhaps to keep another column."""
+    NO_DELETIONS = 1
+    ANY = 2
 
 
 class DeletedTriple(NamedTuple):
@@ -95,8 +104,10 @@ class TripleBaseline:
     """Of the unlabelled ones, in random order: as many as it could pay to ask about."""
     joint: JointDraws | None = None
     """If given, `deleted_sample` holds the deleted triples in its draws."""
-    still_a_sample: bool = False
-    """No edit has deleted far more of the labelled triples than chance would, or far fewer."""
+    edits: Edits = Edits.ANY
+    """Since the oldest of the `estimates`."""
+    turnovers: Turnovers = field(default_factory=dict)
+    """Since each of the `estimates`, in proportion to its weight in the last."""
 
     def sizes(self) -> dict[int, int]:
         """Of the parts to draw from."""

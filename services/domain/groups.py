@@ -19,6 +19,22 @@ Membership = dict[str, int]
 GroupKey = tuple[str, int]
 """A grouping's `by`, and a group's code."""
 
+UNLISTED, GONE = -1, -2
+"""In place of a code: any group too small to be listed, and a group of an earlier version of which nothing is left."""
+
+
+class Turnover(NamedTuple):
+    """How a group differs from the groups of an earlier version that it succeeds, in shares of the graph."""
+
+    left: float = 0.0
+    """Triples that were deleted, or moved to another group."""
+    joined: float = 0.0
+    """Triples that were moved here from another."""
+
+
+Turnovers = dict[str, dict[int, Turnover]]
+"""By grouping and code."""
+
 
 class Group(NamedTuple):
     code: int

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..domain.groups import Group, Grouping, Membership
+from ..domain.groups import UNLISTED, Group, Grouping, Membership
 from .columns import Strings
 from .graph import Graph, Rows
 
@@ -52,12 +52,14 @@ class Groupings:
         codes = {by: division.codes(rows).tolist() for by, division in self.divisions.items()}
         return {triple: {by: codes[by][at] for by in codes} for at, triple in enumerate(rows.tolist())}
 
-    def names_of(self, triples: Iterable[int]) -> dict[int, dict[str, str]]:
-        """Unlike codes, names mean the same in another version of the graph. A missing value is left out."""
-        return {
-            triple: {by: self.divisions[by].name(code) for by, code in groups.items() if code != MISSING}
-            for triple, groups in self.of(triples).items()
-        }
+    def ranks(self, by: str) -> tuple[list[int], NDArray[np.int16]]:
+        """The codes of the listed groups and then UNLISTED, and each triple's place among those."""
+        if by not in self.divisions:
+            return [UNLISTED], np.zeros(self._graph.population.triples, np.int16)
+        listed, codes = self._sizes[by][0], self.divisions[by].codes(slice(None))
+        places = np.full(codes.max() + 1, len(listed), np.int16)
+        places[listed] = np.arange(len(listed))
+        return [*listed, UNLISTED], places[codes]
 
     def members(self, by: str, name: str) -> NDArray[np.bool_] | None:
         """The triples of the group that a breakdown, or the input, gives this name."""

@@ -1,5 +1,6 @@
 """Where the files that each graph was imported from are, so that part of it can be saved in its own form."""
 
+import filecmp
 import json
 import shutil
 from collections.abc import Sequence
@@ -23,7 +24,7 @@ class Original(BaseModel):
 
     @classmethod
     def as_it_is(cls, paths: Sequence[Path], options: ImportOptions) -> Self:
-        found = [file.stat() for path in paths for file in graph_files(path)]
+        found = [file.stat() for file in _files(paths)]
         stamps = [(each.st_size, each.st_mtime_ns) for each in found]
         return cls(paths=[path.absolute() for path in paths], options=options, stamps=stamps)
 
@@ -60,6 +61,19 @@ class OriginalFiles:
             return original if Original.as_it_is(original.paths, original.options) == original else None
         except (OSError, UserError, ValueError):
             return None
+
+    def same(self, graph_id: str, other_id: str) -> bool:
+        """Whether two graphs are known to have been read from the same bytes."""
+        if graph_id == other_id:
+            return True
+        first, second = self.find(graph_id), self.find(other_id)
+        if not (first and second and len(first.stamps) == len(second.stamps)):
+            return False
+        return all(filecmp.cmp(*pair) for pair in zip(_files(first.paths), _files(second.paths), strict=True))
+
+
+def _files(paths: Sequence[Path]) -> list[Path]:
+    return [file for path in paths for file in graph_files(path)]
 
 
 def _recorded(folder: Path) -> Original:

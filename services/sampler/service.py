@@ -37,6 +37,7 @@ from .groupings import Groupings
 from .integrity import DamagedGraph
 from .judging.forecast import forecast
 from .judging.service import Judges
+from .original_files import OriginalFiles
 from .schemas import AuditChange, AuditView, Forecast, NewAudit
 from .scores import score_summaries
 from .source_pages import source_page
@@ -198,7 +199,7 @@ class Sampler:
             return created
         await self.inbox.read(request.baseline)
         async with self.journal.turn(request.baseline) as earlier:
-            return await asyncio.to_thread(_with_baseline, created, graph, earlier.state)
+            return await asyncio.to_thread(_with_baseline, created, graph, earlier.state, self.graphs.originals)
 
     async def _store_token(self, request: bytes) -> bytes:
         """For the helper, which admits a panel's workers. A repeat changes nothing."""
@@ -233,8 +234,8 @@ def _asking_as_before(plan: Plan, earlier: Plan) -> Plan:
     return replace(plan, question=asked)
 
 
-def _with_baseline(created: AuditCreated, graph: Graph, earlier: SamplerState) -> AuditCreated:
-    baseline = earlier.as_baseline(graph, created.controls.plan)
+def _with_baseline(created: AuditCreated, graph: Graph, earlier: SamplerState, files: OriginalFiles) -> AuditCreated:
+    baseline = earlier.as_baseline(graph, created.controls.plan, files.same(earlier.created.graph_id, created.graph_id))
     mentions = {node.mention: graph.mention_card(node.mention) for node, _ in baseline.placed}
     memberships = Groupings(graph).of(node.triple for node, _ in baseline.labels)
     taken_over = {"earlier": baseline, "mentions": mentions, "memberships": memberships}

@@ -178,9 +178,10 @@ class SamplerState:
         for measure, design in self._designs.items():
             yield from islice(iter(design.propose, None), max(0, self._wanted[measure] - self._drawn[measure]))
 
-    def as_baseline(self, graph: Graph, plan: Plan) -> Baseline:
+    def as_baseline(self, graph: Graph, plan: Plan, same_files: bool = False) -> Baseline:
         """What an audit of the graph's next version can take over from this one."""
-        earlier = EarlierAudit(self.graph, self.controls.plan, self.created.earlier, self.draws, self.outcomes)
+        built_on, own_plan = self.created.earlier, self.controls.plan
+        earlier = EarlierAudit(self.graph, own_plan, built_on, self.draws, self.outcomes, same_files)
         return make_baseline(graph, plan, earlier)
 
     def in_words(self, draw: AnyDraw) -> IgIssued:

@@ -35,5 +35,5 @@ class StateWithoutGraph(SamplerState):
     def owed_draws(self) -> Iterator[AnyDraw]:
         raise DamagedGraph(self._cause)
 
-    def as_baseline(self, graph: Graph, plan: Plan) -> Baseline:
+    def as_baseline(self, graph: Graph, plan: Plan, same_files: bool = False) -> Baseline:
         raise DamagedGraph(self._cause)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import hypergeom
 
-from benchmarks.breakdowns import Kind, make_graph, trials
-from kgaudit.collector.estimation.breakdowns import _p_value, _sample, break_down
+from benchmarks.breakdowns import Kind, Part, make_graph, trials
+from kgaudit.collector.estimation.breakdowns import Part, _p_value, _sample, break_down
 from kgaudit.collector.estimation.triples import Weighted
 from kgaudit.domain.groups import Group, Grouping, named_worse
 from kgaudit.domain.inference_graphs import Verdict
@@ -35,7 +35,8 @@ def with_errors_in_first(errors, draw=lambda n: n):
 @pytest.mark.parametrize("errors", [0, 3, 9, 20])
 def test_on_simple_random_labels_the_test_is_fishers(errors):
     exact = hypergeom(200, errors + 18, 20)
-    found = _p_value(_sample(with_errors_in_first(errors)[0], SIZE), np.arange(200) < 20, 0.0)
+    group, rest = Part(np.arange(200) < 20, SIZE / 10), Part(np.arange(200) >= 20, SIZE * 9 / 10)
+    found = _p_value(_sample(with_errors_in_first(errors)[0], SIZE), group, rest, 0.0)
     assert found == pytest.approx(exact.sf(errors) + exact.pmf(errors) / 2)
 
 

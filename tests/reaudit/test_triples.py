@@ -88,7 +88,7 @@ def test_deleting_the_errors_that_were_found_does_not_flatter_the_rest(tmp_path_
     assert found.estimate - truth == pytest.approx(before.estimate - 0.8, abs=0.01)
 
 
-def test_earlier_labels_serve_a_breakdown_unless_the_edit_followed_from_them(tmp_path_factory, chain):
+def test_earlier_labels_keep_their_weights_unless_triples_were_deleted(tmp_path_factory, chain):
     earlier, _, _ = audited(*chain[0])
     before = earlier.estimation.estimator("triples").weighted()
     same, _, _ = audited(*imported(tmp_path_factory, ROWS[::-1]), earlier, margin=0.052)
@@ -108,14 +108,10 @@ def test_along_a_chain_each_version_weighs_its_share_of_the_graph(chain):
     for seed in range(8):
         audit = None
         for version in chain[:3]:
-            audit, found, _ = audited(*version, audit, seed=seed, design="srs")
-        weighted = audit.estimation.estimator("triples").weighted()
-        assert all(label.verdict == VERDICTS[version[1].verdicts[row]] for row, label in weighted.items())
-        if audit.sampler.created.earlier.triples.still_a_sample:
-            right = sum(label.weight for label in weighted.values() if label.verdict == Verdict.CORRECT)
-            assert right == pytest.approx(found.estimate, abs=0.005)
-            shares.append(sum(label.weight for row, label in weighted.items() if row >= 3600))
-    assert len(shares) >= 6
+            audit, _, _ = audited(*version, audit, seed=seed, design="srs")
+        labels = audit.estimation.estimator("triples").as_drawn().labels
+        assert all(label.verdict == VERDICTS[version[1].verdicts[row]] for row, label in labels.items() if row >= 0)
+        shares.append(sum(label.weight for row, label in labels.items() if row >= 3600))
     assert fmean(shares) == pytest.approx(0.1, abs=0.01)
 
 

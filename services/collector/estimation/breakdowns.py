@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...domain.groups import Breakdown, Grouping, GroupKey, GroupResult, Membership
+from ...domain.groups import GONE, Breakdown, Grouping, GroupKey, GroupResult, Membership, Turnover
 from ...domain.inference_graphs import Verdict
 from ...domain.plans import Plan
 from .estimation import Estimation
@@ -59,6 +59,21 @@ class Row(NamedTuple):
     groups: int
     size: int
     labels: Mask
+    """Those of its triples."""
+
+
+class Part(NamedTuple):
+    """A row, or all the others, as the sample saw it. In a re-audit that is before the edits."""
+
+    labels: Mask
+    size: float
+    left: float = 0.0
+    joined: float = 0.0
+    """Triples, as in a `Turnover`."""
+
+    def at_least(self, share: float) -> float:
+        """The least that a share of it then can be of it now: all that left counted, and none that joined does."""
+        return max(0.0, share - (self.left * (1 - share) + self.joined * share) / self.size)
 
 
 class Allowances(NamedTuple):
@@ -69,7 +84,7 @@ class Allowances(NamedTuple):
 
 
 def allowances(plan: Plan, estimation: Estimation) -> Allowances:
-    if "triples" not in plan.measures:
+    if not _sampled(plan):
         return Allowances()
     series = estimation.series("triples")
     edited = series.estimator.as_drawn() if isinstance(series.estimator, TripleReauditEstimator) else None
@@ -81,11 +96,15 @@ def weighted_labels(plan: Plan, estimation: Estimation) -> dict[int, Weighted]:
 
     Those that a cleaning takes from its best-ranked triples have no weight, and would flatter every group.
     """
-    if "triples" not in plan.measures or plan.spec.design == "kgeval" or plan.spec.unattended:
+    if not _sampled(plan):
         return {}
     estimator = estimation.estimator("triples")
     labels = estimator.weighted() if isinstance(estimator, TripleEstimator | TripleReauditEstimator) else {}
     return {triple: label for triple, label in labels.items() if label.weight}
+
+
+def _sampled(plan: Plan) -> bool:
+    return "triples" in plan.measures and plan.spec.design != "kgeval" and not plan.spec.unattended
 
 
 def break_down(
@@ -99,59 +118,43 @@ def break_down(
     allowing: Allowances | None = None,
 ) -> list[Breakdown]:
     """`faults` has the tags that people put on wrong triples."""
+    crowd, edited = allowing or Allowances()
+    labels, drawn_in, turnovers = edited or (labels, {}, {})
     if not labels:
         return []
     size, confidence = plan.population.triples, plan.spec.confidence
     sample, tags = _sample(list(labels.values()), size), [(faults or {}).get(triple, ()) for triple in labels]
-    tables = {
-        grouping.by: list(_rows(grouping, np.array([memberships[triple][grouping.by] for triple in labels]), size))
-        for grouping in groupings
-    }
+    now = {each.by: np.array([memberships[row][each.by] if row >= 0 else GONE for row in labels]) for each in groupings}
+    tables = {grouping.by: list(_rows(grouping, now[grouping.by], size)) for grouping in groupings}
     claims = _claims(tables, doubted, size)
     rate = (1 - confidence) * (AT_THE_STOP if stopped else WHILE_RUNNING)
 
-    crowd, edited = allowing or Allowances()
-    lost = _LostLabels(edited, labels, groupings, size) if edited and edited.lost else None
+    def results(by: str, rows: list[Row]) -> Iterator[GroupResult]:
+        then = np.array([(drawn_in.get(row) or memberships[row])[by] for row in labels])
+        for row in rows:
+            group, rest = _parts(row, rows, then, turnovers.get(by, {}), size)
+            correlation = _correlation(sample, group.labels)
+            met = sorted(tag for at in np.flatnonzero(row.labels & sample.wrong) for tag in tags[at])
+            worse = _p_value(sample, group, rest, correlation) < rate * claims.get((by, row.code), 0.0)
+            found = _accuracy(sample, row, group, correlation, confidence, crowd, size)
+            yield replace(found, worse=worse, faults={tag: met.count(tag) for tag in met})
 
-    def result(by: str, row: Row) -> GroupResult:
-        correlation = _correlation(sample, row.labels)
-        met = sorted(tag for at in np.flatnonzero(row.labels & sample.wrong) for tag in tags[at])
-        cases = [(sample, row.labels), *(lost.extremes(by, row, tables[by]) if lost else ())]
-        worse = max(_p_value(each, group, correlation) for each, group in cases) < rate * claims.get(
-            (by, row.code), 0.0
-        )
-        found = _accuracy(sample, row, cases[1:], correlation, confidence, crowd)
-        return replace(found, worse=worse, faults={tag: met.count(tag) for tag in met})
-
-    return [Breakdown(by, sorted((result(by, row) for row in rows), key=_rank)) for by, rows in tables.items()]
+    return [Breakdown(by, sorted(results(by, rows), key=_rank)) for by, rows in tables.items()]
 
 
-class _LostLabels:
-    """The earlier labels whose triples an edit deleted, perhaps because of what they said."""
+def _parts(
+    row: Row, rows: list[Row], codes: NDArray[np.integer], turnovers: Mapping[int, Turnover], size: int
+) -> tuple[Part, Part]:
+    """The row and the rest. `codes` are those of the groups that the labels were drawn in."""
+    others = [GONE, *(each.code for each in rows if each.code is not None)]
 
-    def __init__(self, edited: AsDrawn, kept: Collection[int], groupings: Sequence[Grouping], size: int) -> None:
-        lost = [(label, names) for label, names in edited.lost if label.weight * size > 1 + 1e-6]
-        self._sample = _sample([*(edited.labels[triple] for triple in kept), *(label for label, _ in lost)], size)
-        self._kept = np.ones(len(kept), np.bool_)
-        self._names = {each.by: [names.get(each.by) for _, names in lost] for each in groupings}
-        self._listed = {each.by: {group.name for group in each.largest} for each in groupings}
+    def inside(codes: NDArray[np.integer]) -> Mask:
+        return ~np.isin(codes, others) if row.code is None else np.isin(codes, row.code)
 
-    def extremes(self, by: str, row: Row, rows: list[Row]) -> Iterator[tuple[Sample, Mask]]:
-        """The sample and the row's part of it, with the labels put back that make it look worst, and then best.
-
-        A label whose group cannot be found in this version may have been in any.
-        """
-        sample, names, own = self._sample, self._names[by], {each.name for each in rows if each.code is not None}
-        unknown = np.array([name not in self._listed[by] for name in names], np.bool_)
-        inside = np.array([name not in own if row.code is None else name == row.name for name in names], np.bool_)
-        wrong = sample.wrong[len(self._kept) :]
-        for telling in (wrong, ~wrong):
-            back_inside = telling & (inside | unknown)
-            counted = np.append(self._kept, back_inside | (~telling & (~inside | unknown)))
-            yield (
-                sample._replace(weight=sample.weight * counted, share=sample.share * counted),
-                np.append(row.labels, back_inside),
-            )
+    changed, moves = np.array(list(turnovers)), size * np.array(list(turnovers.values())).reshape(-1, 2)
+    own, other = (moves[among & (changed != GONE)].sum(axis=0) for among in (inside(changed), ~inside(changed)))
+    rest = Part(~inside(codes) & (codes != GONE), max(1, size - row.size), *other.tolist())
+    return Part(inside(codes), row.size, *own.tolist()), rest
 
 
 def _sample(labels: list[Weighted], size: int) -> Sample:
@@ -174,7 +177,7 @@ def _rows(grouping: Grouping, codes: NDArray[np.integer], size: int) -> Iterator
     own = rows if len(rows) == grouping.count == len(own) + 1 else own
     yield from own
     if small := grouping.count - len(own):
-        others = ~np.any([np.zeros(len(codes), np.bool_), *(row.labels for row in own)], axis=0)
+        others = ~np.any([codes == GONE, *(row.labels for row in own)], axis=0)
         yield Row(None, f"{small:,} small groups", small, size - sum(row.size for row in own), others)
 
 
@@ -223,11 +226,12 @@ def _effective_size(sample: Sample, among: Mask, correlation: float) -> float:
     return float(weights.sum() ** 2 / (variance or 1.0))
 
 
-def _p_value(sample: Sample, group: Mask, correlation: float) -> float:
+def _p_value(sample: Sample, group: Part, rest: Part, correlation: float) -> float:
     """The chance of so many of the errors falling in the group, were it like the rest. Counts need not be whole."""
+    own, other = (_error_share(sample, part.labels, with_alone=True) for part in (group, rest))
     cells = []
-    for among in (group, ~group):
-        size, share = _effective_size(sample, among, correlation), _error_share(sample, among, with_alone=True)
+    for part, share in ((group, group.at_least(own)), (rest, 1 - rest.at_least(1 - other))):
+        size = _effective_size(sample, part.labels, correlation)
         cells += [size * share, size * (1 - share)]
     wrong, right, other_wrong, other_right = cells
     moves = np.arange(-np.ceil(min(wrong, other_right)), np.ceil(min(right, other_wrong)) + 1)
@@ -240,10 +244,11 @@ def _p_value(sample: Sample, group: Mask, correlation: float) -> float:
 def _accuracy(
     sample: Sample,
     row: Row,
-    extremes: Sequence[tuple[Sample, Mask]],
+    drawn: Part,
     correlation: float,
     confidence: float,
     crowd: GroupCorrection | None,
+    size: int,
 ) -> GroupResult:
     """The interval keeps within what the labels prove, so it is a point once trusted people have labelled the group."""
     labels, errors, judged = (int((row.labels & mask).sum()) for mask in (True, sample.wrong, sample.judged))
@@ -257,18 +262,39 @@ def _accuracy(
     found = None
     if judged and labels == row.size:
         found = Accuracy(*[(right - known) / max(1, rest)] * 3)
-    elif _effective_size(sample, row.labels, correlation):
-        each = [_interval(*case, rest, correlation, confidence) for case in ((sample, row.labels), *extremes)]
-        found = Accuracy(each[0].estimate, min(one.low for one in each), max(one.high for one in each))
+    elif _effective_size(sample, drawn.labels, correlation):
+        found = _interval(sample, drawn.labels, max(1.0, rest + drawn.left - drawn.joined), correlation, confidence)
+    if found and crowd:
+        found = crowd.applied(found, max(1, rest), confidence)
+    if labels < row.size and (drawn.left or drawn.joined):
+        found = _after_edits(found, sample, row, drawn._replace(size=max(1, rest)), crowd, size)
     if found:
-        found = crowd.applied(found, max(1, rest), confidence) if crowd else found
         estimate, low, high = (min(most, max(least, (known + rest * share) / judgeable)) for share in found)
     wrong = None if estimate is None else round(judgeable * (1 - estimate))
     bounds = round(judgeable * (1 - high)), round(judgeable * (1 - low))
     return GroupResult(row.name, row.groups, row.size, labels, errors, estimate, low, high, wrong, *bounds)
 
 
-def _interval(sample: Sample, group: Mask, triples: int, correlation: float, confidence: float) -> Accuracy:
+def _after_edits(
+    before: Accuracy | None, sample: Sample, row: Row, drawn: Part, crowd: GroupCorrection | None, size: int
+) -> Accuracy | None:
+    """The interval holds whichever triples left or joined the group.
+
+    In the estimate, the labels that left or joined it speak for as many triples as did so, and for no more.
+    """
+    weights = sample.weight * drawn.labels
+    for moved, triples in ((drawn.labels & ~row.labels, -drawn.left), (row.labels & ~drawn.labels, drawn.joined)):
+        spoken_for = size * sample.weight[moved].sum()
+        weights = weights + sample.weight * moved * np.clip(triples / (spoken_for or 1.0), -1, 1)
+    if weights.sum() <= 0:
+        return None
+    estimate = float(weights[~sample.wrong].sum() / weights.sum())
+    estimate = (estimate - crowd.offset) / crowd.signal if crowd else estimate
+    low, high = (drawn.at_least(before.low), 1 - drawn.at_least(1 - before.high)) if before else (0.0, 1.0)
+    return Accuracy(min(high, max(low, estimate)), low, high)
+
+
+def _interval(sample: Sample, group: Mask, triples: float, correlation: float, confidence: float) -> Accuracy:
     size = _effective_size(sample, group, correlation)
     size /= max(1 - size / triples, 1 / triples)  # the finite population correction
     return clopper_pearson(max(0.0, 1 - _error_share(sample, group)), size, confidence)

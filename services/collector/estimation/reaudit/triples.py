@@ -7,15 +7,16 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from ....domain.baselines import WHOLE, Sample, TripleBaseline, Weights
+from ....domain.baselines import WHOLE, Edits, Sample, TripleBaseline, Weights
 from ....domain.draws import Draw
 from ....domain.earlier_answers import EarlierAnswers
+from ....domain.groups import Turnover
 from ....domain.inference_graphs import Label, Outcome, Verdict
 from ..estimator import Difference, Reading, Stake, unanimous
 from ..stopping.intervals import at_edge, possible_mean
 from ..triples import TripleEstimator, Weighted
 from .sums import Addend, difference, weighted_sum
-from .weights import AsDrawn, WeightedSample, as_drawn, pooled
+from .weights import AsDrawn, WeightedSample, as_drawn
 
 CORRECT, INCORRECT, UNSURE = Verdict.CORRECT, Verdict.INCORRECT, Verdict.UNSURE
 
@@ -73,37 +74,43 @@ class TripleReauditEstimator:
     def weighted(self) -> dict[int, Weighted]:
         """As `TripleEstimator.weighted`, for the triples of the graph.
 
-        After an edit that followed from the earlier labels, only fresh draws from the whole graph are a fair sample.
+        Deletions may have followed from the earlier labels, so after any, only fresh draws are a fair sample.
         """
         size = self._baseline.size
         if len(self._known) == size:
             return {triple: Weighted(verdict, 1 / size, triple) for triple, verdict in self._known.items()}
-        return pooled(drawn.labels, self.reading()) if (drawn := self.as_drawn()) else self.fresh(WHOLE)
+        drawn = self.as_drawn() if self._baseline.edits < Edits.ANY else None
+        return drawn.labels if drawn and min(drawn.labels, default=0) >= 0 else self.fresh(WHOLE)
 
     def as_drawn(self) -> AsDrawn | None:
-        """None unless `weighted` pools the samples of several versions."""
-        pools = self._baseline.still_a_sample and len(self._known) < self._baseline.size
-        return as_drawn(self._weighted_samples(), self._known) if pools and self.reading().mean is not None else None
+        """All the samples of the estimate, for breakdowns. None before there is an estimate, and at a census."""
+        if len(self._known) == self._baseline.size or self.reading().mean is None:
+            return None
+        weight = self._weights().earlier
+        turnovers = {
+            by: {code: Turnover(weight * left, weight * joined) for code, (left, joined) in groups.items()}
+            for by, groups in self._baseline.turnovers.items()
+        }
+        return as_drawn(self._weighted_samples(), self._known, turnovers)
 
     def fresh(self, part: int) -> dict[int, Weighted]:
         """This audit's own sample of one part."""
         return self._estimators[part].weighted() if part in self._parts and self._parts[part].evidence else {}
 
     def _weighted_samples(self) -> Iterator[WeightedSample]:
-        """Every sample in the estimate, with its weight there. A triple of the graph can expect 1/N in all."""
+        """Every sample in the estimate, with its weight there, the oldest last."""
         weights, size = self._weights(), self._baseline.size
         for part, estimator in self._estimators.items():
             if weights.parts[part]:
                 labels = {row: label for row, label in estimator.weighted().items() if row < size}
-                yield WeightedSample(weights.parts[part], labels)
+                yield WeightedSample(weights.parts[part], labels, {row: row for row in labels}, {})
         scale = weights.earlier
         for estimate in reversed(self._baseline.estimates):
             for weight, sample in estimate.samples:
-                if scale and (sample.rows or sample.lost):
-                    labels = self._replayed(sample).weighted()
-                    kept = {row: labels[triple] for triple, row in sample.rows.items()}
-                    lost = tuple((labels[triple], names) for triple, names in sample.lost.items())
-                    yield WeightedSample(scale * weight, kept, lost)
+                if scale and sample.drawn_in:
+                    weighted = self._replayed(sample).weighted()
+                    labels = {triple: weighted[triple] for triple in sample.drawn_in}
+                    yield WeightedSample(scale * weight, labels, sample.rows, sample.drawn_in)
             scale *= estimate.earlier
 
     def difference(self) -> Difference | None:

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from ....domain.groups import Membership, Turnovers
 from ....domain.inference_graphs import Verdict
-from ..estimator import Reading
-from ..stopping.intervals import possible_mean
 from ..triples import Weighted
 
 
@@ -13,41 +12,33 @@ class WeightedSample(NamedTuple):
     weight: float
     """In the estimate."""
     labels: Mapping[int, Weighted]
-    """By their rows in the graph."""
-    lost: tuple[tuple[Weighted, Mapping[str, str]], ...] = ()
-    """Those whose triples were deleted, each with the names of its groups."""
+    rows: Mapping[int, int]
+    """Of those of its triples that are in the graph."""
+    drawn_in: Mapping[int, Membership]
+    """Empty for this audit's own samples."""
 
 
 class AsDrawn(NamedTuple):
-    """The labels with the weights of their draws. A deleted one may stand for triples that are still in the graph."""
+    """The labels with the weights and the groups of their draws. A deleted one may stand for triples that remain."""
 
     labels: dict[int, Weighted]
-    lost: list[tuple[Weighted, Mapping[str, str]]]
+    """By row. One that has no row, or no answer there, has a negative number."""
+    drawn_in: dict[int, Membership]
+    """Of the earlier audits' labels."""
+    turnovers: Turnovers
 
 
-def as_drawn(samples: Iterable[WeightedSample], verdicts: Mapping[int, Verdict]) -> AsDrawn:
-    found = AsDrawn({}, [])
-    numbers: dict[tuple[int, int], int] = {}
-
-    def scaled(label: Weighted, sample: int, weight: float) -> Weighted:
-        return Weighted(label.verdict, weight * label.weight, numbers.setdefault((sample, label.draw), len(numbers)))
-
+def as_drawn(samples: Iterable[WeightedSample], verdicts: Mapping[int, Verdict], turnovers: Turnovers) -> AsDrawn:
+    """`verdicts` are those that people have given on the graph's triples."""
+    found = AsDrawn({}, {}, turnovers)
+    draws: dict[tuple[int, int], int] = {}
     for number, sample in enumerate(samples):
-        for row, label in sample.labels.items():
-            if row in verdicts:  # what a rule inferred is not carried over
-                own = scaled(label, number, sample.weight)
-                before = found.labels.get(row, own._replace(weight=0.0))
-                found.labels[row] = Weighted(verdicts[row], before.weight + own.weight, before.draw)
-        found.lost.extend((scaled(label, number, sample.weight), names) for label, names in sample.lost)
+        for triple, (verdict, weight, draw) in sample.labels.items():
+            row = sample.rows[triple] if sample.rows.get(triple) in verdicts else -1 - len(found.labels)
+            before = found.labels.get(row) or Weighted(verdict, 0.0, draws.setdefault((number, draw), len(draws)))
+            found.labels[row] = Weighted(
+                verdicts.get(row, verdict), before.weight + sample.weight * weight, before.draw
+            )
+            if sample.drawn_in:
+                found.drawn_in[row] = sample.drawn_in[triple]
     return found
-
-
-def pooled(labels: Mapping[int, Weighted], reading: Reading) -> dict[int, Weighted]:
-    """The weights of each verdict are scaled to its share in the `reading`, which holds whatever the edit was."""
-    right = possible_mean(reading) * (1 - reading.unsure)
-    shares = {Verdict.CORRECT: right, Verdict.INCORRECT: 1 - reading.unsure - right, Verdict.UNSURE: reading.unsure}
-    totals = {verdict: sum(each.weight for each in labels.values() if each.verdict == verdict) for verdict in Verdict}
-    return {
-        row: Weighted(verdict, weight and weight * shares[verdict] / totals[verdict], draw)
-        for row, (verdict, weight, draw) in labels.items()
-    }

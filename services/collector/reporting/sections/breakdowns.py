@@ -9,7 +9,7 @@ def breakdowns(findings: Findings) -> list[Breakdown]:
     state, found = findings.state, findings.view.triples
     if state.plan.population.pair:
         return []
-    faults = {triple: findings.remarks(triple).faults for triple in findings.weighted if triple in findings.labels}
+    faults = {triple: findings.remarks(triple).faults for triple in findings.labels}
     stopped = bool(found and found.stopped_by)
     groupings, labels = state.created.groupings, findings.weighted
     return break_down(

@@ -57,6 +57,4 @@ def _bands(findings: Findings) -> dict[int, str]:
 
 def _described(findings: Findings) -> dict[int, Weighted]:
     """Empty if the weights rest on an earlier audit's labels, whose triples this one has no words for."""
-    if findings.allowances.edited and findings.allowances.edited.lost:
-        return {}
     return findings.weighted if findings.weighted.keys() <= findings.state.triples.keys() else {}

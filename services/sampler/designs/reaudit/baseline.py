@@ -16,6 +16,7 @@ from ....domain.baselines import (
     WHOLE,
     Baseline,
     DifferenceBaseline,
+    Edits,
     LinkSample,
     Sample,
     TripleBaseline,
@@ -33,6 +34,7 @@ from ..tags import cited_triple_tags, mention_tags, reseeded, successors, triple
 from .deleted import DeletedTriples
 from .joint import Group, Shown, joint_draws, shown_by
 from .mentions import Relinking
+from .regrouping import Regrouping
 
 SPARE_DELETED = 2.0
 """The best number of draws from a deleted share d is under d times the earlier evidence. Twice that is kept ready."""
@@ -44,8 +46,6 @@ JOINT_SAMPLED = 0.1
 """Joint draws are with replacement, which wastes more than they save once this share of a graph has been sampled."""
 JOINT_UNEXPLAINED = 0.8
 """They save about a fifth, and use no predictions. Predictions that leave less of the variance than this save more."""
-UNLIKELY = 0.025
-"""An edit is taken to have followed from the labels if chance would delete so many of them, or so few, this seldom."""
 FORGOTTEN_CHANGE = 0.25
 """Once this share of the links has changed, a sample at ±5% is worth under 1% of a fresh one and is dropped."""
 
@@ -59,6 +59,12 @@ class EarlierAudit:
     baseline: Baseline | None
     draws: Mapping[DrawKey, AnyDraw]
     outcomes: Mapping[DrawKey, Outcome | None]
+    same_files: bool = False
+    """The new graph was imported from the very files that this one was, so nothing in it follows from the labels."""
+
+    @property
+    def built_on(self) -> TripleBaseline | None:
+        return self.baseline.triples if isinstance(self.baseline, DifferenceBaseline) else None
 
     def completed(self, measure: Measure) -> Iterator[tuple[AnyDraw, Outcome]]:
         """Up to the first draw that is still open: hard ones finish late, so any beyond it are no fair sample."""
@@ -143,8 +149,13 @@ def _triples(
     else:
         wanted = math.ceil(1 + SPARE_DELETED * min(evidence, len(rows)) * len(unlabelled) / len(rows))
         picked = (len(added) + random.choice(unlabelled, min(len(unlabelled), MOST_DELETED, wanted), False)).tolist()
+    edits = Edits.ANY if (rows == NONE).any() else Edits.NONE if earlier.same_files else Edits.NO_DELETIONS
+    older = earlier.built_on if len(estimates) > 1 else None
+    edits = max(edits, older.edits) if older else edits
+    regrouping = Regrouping(earlier.graph, graph, rows) if edits else None
+    groupings = Groupings(earlier.graph), Groupings(graph)
     return TripleBaseline(
-        estimates=tuple(_followed(estimate, rows, Groupings(earlier.graph)) for estimate in estimates),
+        estimates=tuple(_followed(estimate, rows, *groupings, regrouping) for estimate in estimates),
         evidence=None if math.isinf(evidence) else evidence,
         earlier_size=len(rows),
         size=graph.population.triples,
@@ -154,39 +165,34 @@ def _triples(
         unlabelled_deleted=len(unlabelled),
         deleted_sample=deleted.in_words(picked),
         joint=joint,
-        still_a_sample=math.isinf(evidence) or _still_a_sample(earlier, len(estimates) > 1, rows, verdicts),
+        edits=edits,
+        turnovers=regrouping.turnovers(older.turnovers if older else {}, estimates[-1].earlier) if regrouping else {},
     )
 
 
-def _followed(estimate: WeightedSum, rows: Rows, groupings: Groupings) -> WeightedSum:
-    """With the rows that its samples' triples have in the next version, and the groups of those that are deleted."""
+def _followed(
+    estimate: WeightedSum, rows: Rows, before: Groupings, after: Groupings, regrouping: Regrouping | None
+) -> WeightedSum:
+    """With the rows and groups that its samples' triples have in the next version. No `regrouping` means no edit."""
 
     def moved(sample: Sample) -> Sample:
-        found = {triple: rows.item(row) for triple, row in sample.rows.items() if row < len(rows)}
-        gone = [triple for triple, row in found.items() if row == NONE]
-        names = groupings.names_of(sample.rows[triple] for triple in gone)
-        lost = sample.lost | {triple: names[sample.rows[triple]] for triple in gone}
-        return replace(sample, rows={triple: row for triple, row in found.items() if row != NONE}, lost=lost)
+        old = {triple: row for triple, row in sample.rows.items() if row < len(rows)}
+        new = {triple: rows.item(row) for triple, row in old.items() if rows.item(row) != NONE}
+        if regrouping:
+            groups = sample.drawn_in or before.of(old)
+            drawn_in = {triple: regrouping.followed(each) for triple, each in groups.items()}
+        else:
+            groups = after.of(new.values())
+            drawn_in = {triple: groups[row] for triple, row in new.items()}
+        return replace(sample, rows=new, drawn_in=drawn_in)
 
     return replace(estimate, samples=tuple((weight, moved(sample)) for weight, sample in estimate.samples))
-
-
-def _still_a_sample(earlier: EarlierAudit, builds_on_others: bool, rows: Rows, verdicts: dict[int, Verdict]) -> bool:
-    from scipy.special import bdtr, bdtrc
-
-    before = earlier.baseline.triples if isinstance(earlier.baseline, DifferenceBaseline) else None
-    if builds_on_others and before and not before.still_a_sample:
-        return False
-    deleted, share = sum(rows.item(triple) == NONE for triple in verdicts), float((rows == NONE).mean())
-    tails = bdtr(deleted, len(verdicts), share), bdtrc(deleted - 1, len(verdicts), share)
-    return bool(min(tails) > UNLIKELY)
 
 
 def _estimates(earlier: EarlierAudit) -> tuple[tuple[WeightedSum, ...], float]:
     """The earlier audit's estimate after those that it rests on, and the evidence behind it."""
     completed = [(draw, outcome) for draw, outcome in earlier.sampled_triples() if draw.units]
-    before = earlier.baseline.triples if isinstance(earlier.baseline, DifferenceBaseline) else None
-    if before is None:
+    if (before := earlier.built_on) is None:
         sample = _sample(earlier.graph.population.triples, completed, WHOLE)
         return (WeightedSum(0.0, ((1.0, sample),)),), sample.evidence if completed else 0.0
     samples = {part: _sample(size, completed, part) for part, size in before.sizes().items()}
