@@ -59,6 +59,10 @@ CASES = {
     "1 in 6, 2%": Case(0.92, 1 / 6, 1 / 6, margin=0.02),
     "three people": Case(0.88, 1 / 6, 1 / 6, people=3),
     "lenient": Case(0.85, 0.05, 0.3),
+    "lenient, weak": Case(0.85, 0.1, 0.35),
+    "lenient, 2%": Case(0.92, 0.02, 0.3, margin=0.02),
+    "lenient, three": Case(0.85, 0.05, 0.3, people=3),
+    "strict": Case(0.85, 0.15, 0.05),
     "one vote": Case(0.85, 1 / 10, 1 / 10, policy=ONE_VOTE),
 }
 

@@ -26,7 +26,7 @@ from .dispatch import Applicant, has_free_question, lease_of, next_lease, starta
 from .events import Answered, Leased, Readmitted, Released, Withdrawn
 from .schemas import Judgement
 from .search.order import Search
-from .stalls import overdue_tasks, to_set_aside, waiting_for
+from .stalls import overdue_tasks, to_set_aside, to_set_aside_in_batches, waiting_for
 from .state import HelperState
 from .tasks import as_reply, lease_numbered
 
@@ -76,6 +76,7 @@ class Actions(Generic[T]):
     async def lease_batch(self, applicant: Applicant, count: int) -> list[Leased]:
         """Up to `count` tasks of which no answer can make another needless."""
         self.release(self.state.leases.expired(self.now))
+        self._set_aside(to_set_aside_in_batches(self.state, self.now))
         leases: list[Leased] = []
         while len(leases) < count and (lease := self._grant(applicant)):
             leases.append(lease)
@@ -196,10 +197,13 @@ class Actions(Generic[T]):
         tasks = overdue_tasks(state, annotator, self.now, idle) if state.leases.out else []
         self.release(tasks)
         questions = to_set_aside(state, annotator, self.now, idle) if state.voting.unconfirmed else []
+        self._set_aside(questions)
+        return bool(tasks or questions)
+
+    def _set_aside(self, questions: list[Question]) -> None:
         if questions:
             self.turn.announce(QuestionsSetAside(questions=tuple(questions)))
             self._report_work()
-        return bool(tasks or questions)
 
     def _report_work(self) -> None:
         self.report_outcomes()

@@ -14,6 +14,7 @@ from ..domain.draws import DrawKey
 from ..domain.inference_graphs import NONE, QuestionKey
 from ..domain.questions import Question
 from .events import Leased
+from .stalls import lacks_voters
 from .state import HelperState
 
 WORDS_PER_LEASE = 600
@@ -135,7 +136,7 @@ def _question(state: HelperState, key: DrawKey, choose: Chooser, avoided: set[Qu
 def _second_votes(state: HelperState, applicant: Applicant) -> Iterator[tuple[DrawKey, Question]]:
     for vote in chain(state.voting.provisional.values(), state.voting.unconfirmed.values()):
         question = vote.question
-        if applicant.name in state.review.voters(question):
+        if applicant.name in state.review.voters(question) or (applicant.batch and lacks_voters(state, question)):
             continue
         at_once = 1 if applicant.batch else state.review.votes_wanted(question)  # lest one worker get two of them
         if state.leases.on(question) < at_once and not state.inference.settles(question):

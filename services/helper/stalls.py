@@ -49,6 +49,27 @@ def to_set_aside(state: HelperState, annotator: str, now: float, idle: bool) -> 
     return found
 
 
+def lacks_voters(state: HelperState, question: Question) -> bool:
+    """Whether a question could do without its further votes, and everyone at hand has voted on it."""
+    voters = state.review.voters(question)
+    return state.voting.sets_aside and _has_votes_enough(state, question) and set(state.at_hand).issubset(voters)
+
+
+def to_set_aside_in_batches(state: HelperState, now: float) -> list[Question]:
+    """A platform does not say who is waiting for work, so only questions that have votes enough are set aside."""
+    return [
+        vote.question
+        for vote in state.voting.unconfirmed.values()
+        if state.voting.sets_aside
+        and _has_votes_enough(state, vote.question)
+        and (vote.at < now - state.pace.patience or lacks_voters(state, vote.question))
+    ]
+
+
+def _has_votes_enough(state: HelperState, question: Question) -> bool:
+    return bool(state.review.voters(question)) and state.review.basis(question) == "crowd"
+
+
 def waiting_for(state: HelperState, named: bool) -> Waiting | None:
     """What stands in the way, given that no new question is free. Only the owner's side sees `named` colleagues."""
     voting, leases = state.voting, state.leases

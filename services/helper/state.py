@@ -1,6 +1,6 @@
 """The helper's view of one audit: what has been asked, answered and inferred."""
 
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import replace
 from typing import Literal
 
@@ -33,6 +33,7 @@ from .voting.answers import Voting
 MOST_GATHERED = 40
 FEW_SOURCES = 200
 """With more sources than this, under a tenth of that many draws would share one."""
+RECENT = 40
 
 
 class HelperState:
@@ -50,6 +51,8 @@ class HelperState:
         self.cards: dict[QuestionKey, StandaloneCard] = {}
 
         self.answers_by: Counter[str] = Counter()
+        self.at_hand: deque[str] = deque(maxlen=RECENT)
+        """Who gave the latest answers, on a platform too."""
         self.pace = Pace()
         self.retracted: set[str] = set()
         """The people who get no more tasks, because the owner has retracted their answers."""
@@ -190,6 +193,7 @@ class HelperState:
         answer = event.answer
         lease = self.leases.tasks[answer.task]
         self.answers_by[answer.annotator] += 1
+        self.at_hand.append(answer.annotator)
         if not lease.batch:
             self.pace.record(answer.annotator, lease.at, answer.at)
         if event.machine:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import hypergeom
 
-from benchmarks.breakdowns import Kind, Part, make_graph, trials
+from benchmarks.breakdowns import Kind, make_graph, trials
 from kgaudit.collector.estimation.breakdowns import Part, _p_value, _sample, break_down
 from kgaudit.collector.estimation.triples import Weighted
 from kgaudit.domain.groups import Group, Grouping, named_worse

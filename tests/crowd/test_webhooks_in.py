@@ -35,6 +35,19 @@ async def test_a_crowd_runs_a_whole_audit_in_batches(local):
     assert await count_rows(local, reports, reports.c.channel_id == platform.id) == 0
 
 
+async def test_three_workers_who_often_differ_give_third_votes_and_are_never_asked_for_a_fourth(local):
+    platform, dice = await Platform.opened(local, await local.audit(local.plain, margin=0.12)), random.Random(1)
+
+    def vote(task):
+        wrong = int(triple(task)[1:]) % 4 == 0
+        return {"verdict": "incorrect" if wrong != (dice.random() < 0.12) else "correct"}
+
+    await platform.work(vote, ["w1", "w2", "w3"])
+    assert (await local.estimate(platform.audit_id))["stopped_by"] == "margin"
+    cast = await platform.settled()
+    assert any(list(map(cast.get, [key for key in cast if key[0] == id])) == ["incorrect"] * 3 for id, _ in cast)
+
+
 async def test_a_batch_is_full_and_asking_again_changes_nothing(local):
     platform = await platform_of(local)
     first = await platform.tasks(12)

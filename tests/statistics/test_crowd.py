@@ -75,6 +75,17 @@ def test_three_weak_voters_finish_without_the_pull_towards_a_half(population):
     assert np.mean([estimate.estimate for estimate in found]) == pytest.approx(0.85, abs=0.03)  # uncorrected: 0.80
 
 
+def test_a_lenient_crowd_is_corrected_by_further_votes_on_what_it_rejects(population):
+    (graph, gold), found = population(RECIPE), []
+    for seed in range(12):
+        rng, audit = random.Random(seed), LocalAudit(graph, plan_for(graph, seed=seed))
+        found.append(audit.run_team(crowd_of(5, noisy_voter(gold, Case(0.85, 0.03, 0.33), rng), rng))["triples"])
+    assert np.mean([each.estimate for each in found]) == pytest.approx(0.85, abs=0.015)  # uncorrected: 0.88
+    tallies = [tally for outcome in audit.collector.outcomes.values() if outcome for tally in outcome.tallies]
+    votes = {label: np.mean([each.yes + each.no for each in tallies if each.label == label]) for label in (True, False)}
+    assert votes[True] < 2.5 < 4 < votes[False]
+
+
 def test_a_gate_does_not_fail_a_good_graph_for_its_crowds_errors(population):
     assert all(
         crowd_audit(population, seed, 3, 0.2, threshold=0.84, margin=0.1)[1].decision != "fail" for seed in range(3)

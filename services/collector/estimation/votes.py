@@ -2,14 +2,12 @@
 
 import math
 
-import numpy as np
-
 from ...domain.draws import AnyDraw, Draw
 from ...domain.inference_graphs import Outcome, Verdict
 from ...domain.tallies import Patterns, VoteCounts
 from .estimator import Difference, Estimator, Reading, Stake
 from .group_errors import GroupCorrection
-from .latent_class import LabelErrors, label_errors, rate_covariance
+from .latent_class import LabelErrors, label_errors
 
 REFIT_GROWTH, REFIT_LABELS = 1.04, 8
 """The error rates are fitted again when the sample has grown by this factor and this many labels, to save time."""
@@ -18,6 +16,8 @@ LEAST_SIGNAL = 0.2
 CHANCE = 0.38
 """Votes wrong this often, in PATIENCE questions, need many times the answers and may be mere guesses."""
 PATIENCE = 200
+TAIL = 0.4
+"""A posterior's skew should move its interval less than a sample's does. With this, the estimate is about unbiased."""
 Z = 1.96
 """Turns the reach of the open splits into standard errors. A higher confidence only widens the interval further."""
 
@@ -75,7 +75,7 @@ class CrowdErrors:
             self._unsure = reading.unsure
         if reading.mean is None or not (self.errors or self.splits):
             return reading
-        errors, signal = self.errors or LabelErrors(0, 0, 0, 0, 1, 0), self.signal
+        errors, signal = self.errors or LabelErrors(), self.signal
         unsure = 0.0 if unsure_as is Verdict.UNSURE else self._unsure
         fixed = unsure if unsure_as is Verdict.CORRECT else 0.0
         judged = max(1 - reading.unsure, self._given) or 1.0
@@ -87,7 +87,8 @@ class CrowdErrors:
         variance = min(variance + self.split_reach**2, (math.sqrt(variance) + self.split_reach / Z) ** 2)
         # After a census, all that can still surprise is one more wrong label.
         surprise = (reading.surprise or 1 / max(1, self._fitted) ** 2) / signal**2
-        return Reading(mean, variance, reading.skew / signal, surprise, unsure=reading.unsure)
+        skew = reading.skew / signal + TAIL * self._leverage**3 * errors.third_moment / (variance or 1.0)
+        return Reading(mean, variance, skew, surprise, unsure=reading.unsure)
 
     def correct_change(self, difference: Difference) -> Difference:
         """Wrong labels shrink a change by the same factor as they shrink the distance from a half."""
@@ -97,10 +98,10 @@ class CrowdErrors:
 
     def for_groups(self) -> GroupCorrection | None:
         """None if the labels stand as they are."""
-        if errors := self.errors:
-            covariance = rate_covariance(tuple(sorted(self._counts.patterns.items())))
-            return GroupCorrection(errors.missed, errors.passed, self.offset, self.signal, covariance, self.split_reach)
-        return GroupCorrection(0.0, 0.0, 0.0, 1.0, np.zeros((2, 2)), self.split_reach) if self.splits else None
+        if not (self.errors or self.splits):
+            return None
+        covariance, missed, passed, *_ = self.errors or LabelErrors()
+        return GroupCorrection(missed, passed, self.offset, self.signal, covariance, self.split_reach)
 
     def note(self, raw: float | None) -> str | None:
         if self.like_guesses:

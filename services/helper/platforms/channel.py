@@ -13,6 +13,7 @@ from ..actions import Actions
 from ..dispatch import Applicant
 from ..events import Leased
 from ..schemas import Judgement
+from ..stalls import lacks_voters
 from ..state import HelperState
 from ..tasks import parse_task_id
 from .events import WorkerReported
@@ -98,5 +99,5 @@ class Channel:
 
 def _obsolete(state: HelperState, lease: Leased) -> bool:
     question = lease.question
-    labelled = state.inference.settles(question)
-    return state.status == "finished" or (not lease.gold and (labelled or not state.review.votes_wanted(question)))
+    needless = state.inference.settles(question) or lacks_voters(state, question)
+    return state.status == "finished" or (not lease.gold and (needless or not state.review.votes_wanted(question)))

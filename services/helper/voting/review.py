@@ -18,6 +18,10 @@ BallotKey = tuple[QuestionKey, frozenset[Reply]]
 
 OFTEN_SPLIT, PAIRS_TO_TELL = 0.1, 20
 """A crowd is weak if this share of pairs of votes differ, in at least this many. A vote is then wrong 1 time in 19."""
+MANY_SPLITS, FEWEST_SPLITS = 0.6, 3
+"""Splits could hide many questions of the rarer reply if there are this many for each on which two votes gave it."""
+RARE_LEAD = 4
+"""That reply must then lead by so many votes. Nothing else shows as cheaply how often voters miss it."""
 
 
 def ballot_key(question: Question) -> BallotKey:
@@ -41,6 +45,8 @@ class Ballot:
     decision: Reply | None = None
     marks: list[Mark] = field(default_factory=list)
     """What the decision says of its voters."""
+    opening: tuple[str, int] | None = None
+    """Its kind, and how many of its first two crowd votes were yes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,12 +64,12 @@ class Standing:
 
 class Review:
     def __init__(self, policy: ReviewPolicy, measures_errors: bool = False) -> None:
-        """If the audit `measures_errors`, a weak crowd's splits get further votes, which show how it errs.
+        """If the audit `measures_errors`, a weak crowd gives further votes where they show how it errs.
 
         In simulation that saves a sixth to a half of all votes. A policy laxer than the default is left as it is.
         """
         self.policy = policy
-        self._probes_splits = measures_errors and policy.certainty >= ReviewPolicy().certainty
+        self._probes = measures_errors and policy.certainty >= ReviewPolicy().certainty
         self._ballots: dict[BallotKey, Ballot] = {}
         self._about: defaultdict[QuestionKey, list[Ballot]] = defaultdict(list)
         self._disputed: dict[BallotKey, Question] = {}
@@ -72,6 +78,7 @@ class Review:
         self._cast: Counter[str] = Counter()
         self._pairs: Counter[bool] = Counter()
         """Pairs of votes on one question, by whether they agree."""
+        self._openings: Counter[tuple[str, int] | None] = Counter()
 
     def cast(self, question: Question, annotator: str, reply: Reply, authority: Authority) -> None:
         """Count a vote, in place of any that this annotator gave before."""
@@ -195,6 +202,10 @@ class Review:
         if isinstance(ballot.question, StandaloneQuestion):
             _align(ballot)
         self._reliability.add(ballot.marks, -1)
+        if len(ballot.votes) > 1 or ballot.opening:
+            self._openings[ballot.opening] -= 1
+            ballot.opening = _opening(ballot)
+            self._openings[ballot.opening] += 1
         ballot.decision, disputed = self._decide(ballot)
         ballot.marks = _marks(ballot)
         self._reliability.add(ballot.marks)
@@ -234,13 +245,23 @@ class Review:
         leader = max(chances, key=chances.__getitem__)
         confirmed = list(replies.values()).count(leader) >= min(policy.min_votes, 2)
         if confirmed and len(replies) >= policy.min_votes and chances[leader] >= policy.certainty:
-            leads_by_one = 2 * list(replies.values()).count(leader) - len(replies) == 1
-            return None if leads_by_one and not capped and self._is_weak() else leader, False
+            lead = 2 * list(replies.values()).count(leader) - len(replies)
+            probing = 0 < lead < self._lead_wanted(ballot.question, leader) and not capped
+            return None if probing else leader, False
         return leader if capped else None, capped or len(ballot.votes) >= policy.min_votes
 
-    def _is_weak(self) -> bool:
-        pairs = self._pairs.total()
-        return self._probes_splits and pairs >= PAIRS_TO_TELL and self._pairs[False] >= OFTEN_SPLIT * pairs
+    def _lead_wanted(self, question: Question, leader: Reply) -> int:
+        if not self._probes or (pairs := self._pairs.total()) < PAIRS_TO_TELL:
+            return 1
+        noes, splits, yeses = (self._openings[question.key[0], count] for count in range(3))
+        if splits >= max(FEWEST_SPLITS, MANY_SPLITS * min(noes, yeses)):
+            return RARE_LEAD if is_yes(leader) == (yeses < noes) else 2
+        return 2 if self._pairs[False] >= OFTEN_SPLIT * pairs else 1
+
+
+def _opening(ballot: Ballot) -> tuple[str, int] | None:
+    replies = [vote.reply for vote in ballot.votes.values() if vote.authority == "crowd" and not abstains(vote.reply)]
+    return (ballot.question.key[0], sum(map(is_yes, replies[:2]))) if len(replies) > 1 else None
 
 
 def _align(ballot: Ballot) -> None:
