@@ -14,7 +14,7 @@ STEP, STEPS = 0.5, 7
 """A verdict is kept as a grade: its log odds to the nearest STEP, at most STEPS steps from even (3% to 97%)."""
 GRADES = 2 * STEPS + 2
 
-BELIEFS = ((0.9, 1.1, 0.45), (0.1, 0.0, 0.7))
+BELIEFS = ((0.97, 1.15, 0.45), (0.03, 0.0, 0.7))
 """The prior on the slope, as weight, mean and standard deviation: mostly near 1, and now and then useless or worse."""
 SHIFT = 0.8
 """The prior standard deviation of the intercept. Judges that are 12 points too generous, as seen, need about 0.8."""

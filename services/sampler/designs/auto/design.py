@@ -223,6 +223,7 @@ class Adaptive:
         spec = self._plan.spec
         needed = policy.variance * (z_score(spec.confidence) / spec.margin) ** 2
         needed *= GATE_NEEDS if spec.threshold is not None else ANYTIME_NEEDS if spec.anytime else MARGIN_NEEDS
+        needed *= typical.residual / typical.variance  # the stop goes by the variance met, which has no doubt added
         share = _worth(policy, typical, NOMINEES) / max(needed - self._evidence, needed / 4)
         return min(share, 1 / max(FEWEST_DRAWS / 2, FEWEST_DRAWS - self._number))
 
