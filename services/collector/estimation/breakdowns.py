@@ -25,11 +25,13 @@ from .triples import TripleEstimator, Weighted
 OWN_ROW_LABELS, OWN_ROW_SHARE = 8, 0.05
 """A group has its own row if it has this many labels, or is this much of the graph. The others are pooled."""
 FULL_CLAIM = 0.1
-"""A group's claim on the error rate grows with its share of the graph up to this. A larger one has labels to spare."""
-AT_THE_STOP, WHILE_RUNNING = 0.55, 0.1
-"""The parts of the error rate that are used. The test is approximate: with 0.7, clustered errors took it to the rate.
-Before the stop it is stricter, since people look again and again."""
-DOUBTED_CLAIM = 0.7
+"""A group of this share of the graph has the largest claim on the error rate. A larger one has labels to spare, and a
+smaller one seldom has enough to use it."""
+APPROXIMATION = 0.7
+"""The part of the error rate that is used for the rows at large. Far out in its tail, the test is only approximate."""
+WHILE_RUNNING = 0.15
+"""The part that is used before the stop, since people look again and again."""
+DOUBTED_CLAIM = 0.8
 """The part of the error rate that goes to the groups that a judge doubts, if there are any."""
 PRIOR_CORRELATION, PRIOR_ERRORS = 0.5, 2.0
 """The errors of one draw are taken to correlate this much, as if so many errors had shown it."""
@@ -127,7 +129,7 @@ def break_down(
     now = {each.by: np.array([memberships[row][each.by] if row >= 0 else GONE for row in labels]) for each in groupings}
     tables = {grouping.by: list(_rows(grouping, now[grouping.by], size)) for grouping in groupings}
     claims = _claims(tables, doubted, size)
-    rate = (1 - confidence) * (AT_THE_STOP if stopped else WHILE_RUNNING)
+    rate = (1 - confidence) * (1.0 if stopped else WHILE_RUNNING)
 
     def results(by: str, rows: list[Row]) -> Iterator[GroupResult]:
         then = np.array([(drawn_in.get(row) or memberships[row])[by] for row in labels])
@@ -185,14 +187,16 @@ def _claims(
     tables: Mapping[str, list[Row]], doubted: Collection[GroupKey], size: int
 ) -> dict[tuple[str, int | None], float]:
     """Each row's part of the error rate. A judge's doubts are independent of the labels, so they may steer it."""
-    shares = {
-        (by, row.code): min(FULL_CLAIM, row.size / size) for by, rows in tables.items() if rows[1:] for row in rows
-    }
+    shares = {(by, row.code): _need(row.size / size) for by, rows in tables.items() if rows[1:] for row in rows}
     favoured = shares.keys() & doubted
-    each = (1 - DOUBTED_CLAIM * bool(favoured)) / (sum(shares.values()) or 1)
+    each = APPROXIMATION * (1 - DOUBTED_CLAIM * bool(favoured)) / (sum(shares.values()) or 1)
     return {
         key: each * share + (DOUBTED_CLAIM / len(favoured) if key in favoured else 0) for key, share in shares.items()
     }
+
+
+def _need(share: float) -> float:
+    return (share / FULL_CLAIM) ** 2 if share < FULL_CLAIM else FULL_CLAIM / share
 
 
 def _rank(group: GroupResult) -> tuple[bool, int, int]:
