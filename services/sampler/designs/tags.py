@@ -71,12 +71,12 @@ def told_apart(content: Tags, by_count: bool = True) -> Tags:
 
 def _repeated(content: Tags) -> NDArray[np.intp]:
     """The rows whose content another row has too, in ascending order."""
-    order = np.argsort(content)
-    ordered = content[order]
-    same = np.flatnonzero(ordered[1:] == ordered[:-1])
-    repeated = np.zeros(len(content), bool)
-    repeated[order[same]] = repeated[order[same + 1]] = True
-    return np.flatnonzero(repeated)
+    ordered, low_bits = np.sort(content), np.uint64((1 << len(content).bit_length()) - 1)
+    twice = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+    suspect = np.zeros(low_bits + np.uint64(1), bool)  # a sieve, several times faster than an argsort of them all
+    suspect[twice & low_bits] = True
+    rows = np.flatnonzero(suspect[content & low_bits])
+    return rows[np.isin(content[rows], twice)]
 
 
 def runs(ordered: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
@@ -46,8 +47,11 @@ class Encoder:
         self._leave_for_rules()
 
     def index(self, ground: Callable[[Workspace], Grounding]) -> Grounding:
-        """Hashing and grouping need no database, so the rules are grounded meanwhile."""
-        grounding, _ = self.work.together(ground, lambda _: self._index())
+        """Hashing and grouping need no database, so the rules are grounded meanwhile, and the disk catches up."""
+        with ThreadPoolExecutor(1) as disk:
+            flushed = disk.map(flush, (self.folder / "arrays", self.folder / "words"))
+            grounding, _ = self.work.together(ground, lambda _: self._index())
+            list(flushed)
         assert grounding is not None
         return grounding
 
@@ -76,7 +80,6 @@ class Encoder:
             self._save(name, codes)
 
     def _index(self) -> None:
-        flush(self.folder / "words")
         entities = self._hashes("entity_name", self.counts["entities"])
         self._hash_triples(entities)
         self._hash_mentions(entities)

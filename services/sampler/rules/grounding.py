@@ -30,6 +30,8 @@ MATCHES_IN_ALL = 200_000_000
 """which shrinks when there are so many rules that together they would pass this."""
 MAX_INSTANCES = 12_000_000
 """Of all rules together, or half the number of triples if that is more."""
+SPREAD_SAMPLE = 1_000_000
+"""About how many triples are read to choose the order of joins."""
 
 
 def ground(db: duckdb.DuckDBPyConnection, rules: Sequence[Rule]) -> Grounding:
@@ -118,16 +120,23 @@ def _look_up(db: duckdb.DuckDBPyConnection, table: str, column: str, names: set[
 
 
 def _spreads(db: duckdb.DuckDBPyConnection, predicates: Iterable[int]) -> dict[int, Spread]:
-    wanted = ", ".join(map(str, [NONE, *predicates]))
+    """From a sample of one triple in `step`, which holds one in `step`² of the pairs that share an entity."""
+    wanted = f"triples WHERE p IN ({', '.join(map(str, [NONE, *predicates]))})"
+    sizes: dict[int, int] = dict(db.execute(f"SELECT p, count(*) FROM {wanted} GROUP BY p").fetchall())
+    step = max(1, sum(sizes.values()) // SPREAD_SAMPLE)
+    sample = f"FROM {wanted} AND hash(row) % {step} = 0"
     by_subject, by_object = (
-        db.execute(
-            f"""SELECT p, sum(n), sum(n * n) / sum(n)
-                FROM (SELECT p, count(*) AS n FROM triples WHERE p IN ({wanted}) GROUP BY p, {side})
-                GROUP BY p ORDER BY p"""
-        ).fetchall()
+        dict(
+            db.execute(
+                f"SELECT p, sum(n * (n - 1)) FROM (SELECT p, count(*) AS n {sample} GROUP BY p, {side}) GROUP BY p"
+            ).fetchall()
+        )
         for side in "so"
     )
-    return {p: Spread(n, mean, other) for (p, n, mean), (_, _, other) in zip(by_subject, by_object, strict=True)}
+    return {
+        p: Spread(size, *(1 + step**2 * pairs.get(p, 0) / size for pairs in (by_subject, by_object)))
+        for p, size in sizes.items()
+    }
 
 
 def _assemble(cards: tuple[RuleCard, ...], kept: list[Clauses], triples: int) -> Grounding:
