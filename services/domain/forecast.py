@@ -2,7 +2,7 @@
 
 from statistics import NormalDist
 
-from .comparisons import EARLY_MISSES
+from .comparisons import EARLY_MISSES, FEWEST_DRAWS, Pairing
 from .measures import MEASURES
 from .plans import Measure, Plan
 
@@ -16,9 +16,15 @@ def random_sampling_seconds(plan: Plan, accuracy: float = USUAL_ACCURACY) -> flo
 
 
 def _seconds(plan: Plan, measure: Measure, accuracy: float) -> float:
-    misses, spread = 1 - plan.spec.confidence, 1.0
-    if pair := plan.population.pair:
-        misses *= 1 if plan.spec.to_margin else 1 - EARLY_MISSES
-        spread = sum(map(abs, pair.weights().values()))
-    draws = accuracy * (1 - accuracy) * (spread * NormalDist().inv_cdf(1 - misses / 2) / plan.margin(measure)) ** 2
-    return MEASURES[measure].seconds(plan, accuracy, max(1.0, draws))
+    pair, misses = plan.population.pair, 1 - plan.spec.confidence
+    if pair and not plan.spec.to_margin:
+        misses *= 1 - EARLY_MISSES
+    draws = accuracy * (1 - accuracy) * (NormalDist().inv_cdf(1 - misses / 2) / plan.margin(measure)) ** 2
+    return MEASURES[measure].seconds(plan, accuracy, max(1.0, _to_compare(pair, draws) if pair else draws))
+
+
+def _to_compare(pair: Pairing, draws: float) -> float:
+    """Each part gets its share by Neyman's rule of what it takes to match so many `draws`, and never under a few."""
+    weights = {part: abs(weight) for part, weight in pair.weights().items()}
+    each = draws * sum(weights.values())
+    return sum(min(size, max(FEWEST_DRAWS, each * weights[part])) for part, size in pair.sizes().items())

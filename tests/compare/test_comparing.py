@@ -10,6 +10,7 @@ from benchmarks.compare import equal_graphs, simulated
 from kgaudit.domain.comparisons import ONLY_NEW, ONLY_OLD, PAIRED
 from kgaudit.domain.draws import DrawKey
 from kgaudit.domain.errors import UserError
+from kgaudit.domain.forecast import random_sampling_seconds
 from kgaudit.sampler.designs.choice import make_design
 from kgaudit.sampler.designs.comparison.paired import PairedDraws
 from kgaudit.simulator.loop import LocalAudit
@@ -47,6 +48,17 @@ def reworded(tmp_path_factory):
     new = extracted("n", 300, lambda source: 2 + source % 5, lambda source: 0.95 if source % 2 else 0.25, 0)
     old = extracted("o", 300, lambda source: 2 + source % 3, lambda source: 0.92 if source % 2 else 0.2, 1)
     return pair_of(tmp_path_factory, new, old)
+
+
+@pytest.mark.parametrize("replaced", [20, 200, 1000])
+def test_the_forecast_is_within_a_factor_of_two_however_small_the_edit(tmp_path_factory, replaced):
+    shared, new, old = (
+        triple_rows([int(n % 5 > 0) for n in range(size)], prefix)
+        for prefix, size in (("s", 2000 - replaced), ("n", replaced), ("o", replaced))
+    )
+    pair = pair_of(tmp_path_factory, shared + new, shared + old)
+    audits = [compared(pair, seed=seed)[0] for seed in range(4)]
+    assert 0.5 < random_sampling_seconds(audits[0].plan) / fmean(audit.meter.seconds for audit in audits) < 2
 
 
 def test_a_census_is_exact_and_asks_a_shared_claim_once(tmp_path_factory):
