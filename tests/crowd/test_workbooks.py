@@ -42,6 +42,13 @@ async def audit_id(local):
     return await local.audit(local.plain, design="srs", margin=0.1)
 
 
+async def test_verdicts_on_a_copy_of_the_sheet_count_too(local, audit_id):
+    sheet = await hand_out(local, audit_id)
+    copy, column = sheet.book.copy_worksheet(sheet.book.active), sheet.headings.index("Verdict") + 1
+    copy.cell(3, column).value = sheet.rows[0]["Verdict"] = "Correct"
+    assert (await counts(local, audit_id, sheet.xlsx()))["stored"] == 2
+
+
 async def test_two_workbooks_finish_an_audit_and_every_answer_is_used(local, audit_id):
     for status in ("running", "finished"):
         sheet = (await hand_out(local, audit_id)).fill(every_third_wrong)

@@ -97,3 +97,22 @@ def test_a_column_of_the_graph(graph):
 def test_a_refusal_names_its_cause(graph, content, column, words):
     with pytest.raises(UserError, match=words):
         store_labels(graph, content, column)
+
+
+@pytest.mark.parametrize(
+    ("headings", "row", "matched"),
+    [
+        ("predicate,negated", "treats,true", {0: True}),
+        ("predicate,negated", "treats,false", {1: True}),
+        ("predicate,valid_from", "eases,2009", {2: True}),
+        ("predicate,valid_from", "eases,1990", {}),
+        ("predicate,dose", "causes,high", {3: True}),
+        ("predicate,dose_qualifier", "causes,low", {}),
+        ("type,note", "prevents,", {}),
+    ],
+)
+def test_a_label_is_for_the_claim_with_its_negation_and_qualifiers(load, headings, row, matched):
+    rows = "a,treats,b,true,,\na,treats,b,false,,\na,eases,b,,2009,\na,causes,b,,,high\n"
+    graph = load({"t.csv": f"subject,predicate,object,negated,valid_from,dose_qualifier\n{rows}"}).graph
+    labels = f"subject,object,label,{headings}\na,b,correct,{row}\n"
+    assert match_rows(graph, read_rows(labels.encode())).labels == matched

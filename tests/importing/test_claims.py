@@ -128,3 +128,85 @@ def test_an_ontology_that_is_only_found_is_not_certain(load):
     }
     found, named = (load(files, rules_file=name).graph.grounding.rules[0] for name in (None, "ontology.ttl"))
     assert (found.certain, named.certain, found.instances > 0) == (False, True, True)
+
+
+def document(names, predicate, node):
+    nodes = [{"id": f"e{number}"} | node(name) for number, name in enumerate(names)]
+    return {"text": " ".join(names), "nodes": nodes, "edges": [{"source": "e0", "target": "e1", "type": predicate}]}
+
+
+@pytest.mark.parametrize("apart", [False, True])
+@pytest.mark.parametrize(
+    "node", [lambda n: {"name": n}, lambda n: {"label": n}, lambda n: {"label": "Thing", "properties": {"name": n}}]
+)
+def test_ids_may_start_again_in_each_document(load, node, apart):
+    documents = document(("Ann", "Oslo"), "born in", node), document(("Bo", "Acme"), "founded", node)
+    if apart:
+        imported = load({f"{n}.json": json_lines(each) for n, each in enumerate(documents)}, triples_file="*.json")
+    else:
+        imported = load({"all.jsonl": json_lines(*documents)})
+    assert imported.claims == [("Ann", "born in", "Oslo"), ("Bo", "founded", "Acme")]
+
+
+def test_ids_that_start_again_in_a_flat_table_are_refused_with_advice_that_works(load):
+    rows = [("e1", "Ann", "born in", "e2", "Oslo"), ("e1", "Bo", "founded", "e2", "Acme")]
+    files = {"t.csv": csv_text(("head_id", "head_name", "relation", "tail_id", "tail_name"), *rows)}
+    with pytest.raises(UserError, match="'e1' is both 'Ann' and 'Bo'"):
+        load(files)
+    assert load(files, columns={"subject": "head_name", "object": "tail_name"}).claims[1] == ("Bo", "founded", "Acme")
+
+
+@pytest.mark.parametrize("heading", ["title", "label", "content"])
+@pytest.mark.parametrize(
+    ("ids", "said", "replaced"),
+    [
+        (("Ann Lee", "Bo Dahl"), ("Engineer", "Manager"), False),
+        (("ann_lee", "oslo"), ("Person", "City"), False),
+        (("玛丽·居里", "华沙"), ("人物", "城市"), False),
+        (("n1", "n2"), ("Ann Lee", "Bo Dahl"), True),
+        (("alee", "dahl"), ("Ann Lee", "Bo Dahl"), True),
+        (("DEU", "CHE"), ("Germany", "Switzerland"), True),
+    ],
+)
+def test_an_id_that_is_a_name_keeps_it(load, heading, ids, said, replaced):
+    nodes = csv_text(("id", heading), *zip(ids, said, strict=True))
+    files = {"edges.csv": csv_text(("source", "target", "relation"), (*ids, "knows")), "nodes.csv": nodes}
+    assert load(files).claims[0][::2] == (said if replaced else ids)
+
+
+def test_a_models_keys_may_vary_and_a_failed_document_is_still_a_source(load):
+    answers = [
+        {"triples": [{"subject": "a", "predicate": "p", "object": "b"}]},
+        {"Triplets": [{"head": "c", "relation": "q", "tail": "d"}]},
+    ]
+    flat = load({"t.jsonl": json_lines(*({"text": f"text {n}"} | each for n, each in enumerate(answers)))})
+    deep = load({"t.jsonl": json_lines(*({"text": f"text {n}", "result": r} for n, r in enumerate([*answers, None])))})
+    assert flat.claims == deep.claims == [("a", "p", "b"), ("c", "q", "d")]
+    assert deep.report.sources == 3
+
+
+def test_a_classifiers_tokens_are_the_passage_and_no_relation_is_no_claim(load):
+    rows = [
+        {"token": ["Ann", ",", "of", "Oslo"], "h": "Ann", "t": "Oslo", "relation": r} for r in ("of", "no_relation")
+    ]
+    imported = load({"t.jsonl": json_lines(*rows)})
+    assert (imported.cards[0].passages[0].text, len(imported.claims), len(imported.skipped)) == ("Ann , of Oslo", 1, 1)
+
+
+def test_a_weight_or_a_year_is_not_taken_for_something_else(load):
+    weighted = {"t.tsv": tsv(("Ann", "Oslo", "0.5"), ("Bo", "Bergen", "0.7"))}
+    with pytest.raises(UserError, match="edges with a weight") as refusal:
+        load(weighted, layout="headerless")
+    advice = dict(re.findall(r"--column (\w+)=(\d?)", str(refusal.value).partition("if not")[0]))
+    assert load(weighted, layout="headerless", columns=advice).claims[0] == ("Ann", "is related to", "Oslo")
+    dated = {"t.tsv": tsv(("Ann", "visited", "Oslo", "2009"), ("Ann", "visited", "Oslo", "2014"))}
+    with pytest.raises(UserError, match="--qualifier 4"):
+        load(dated, layout="headerless")
+    assert load(dated, layout="headerless", qualifiers=["4"]).report.triples == 2
+
+
+def test_duplicates_name_the_column_in_which_they_differ_and_keep_all_stored_values(load):
+    files = {"t.csv": csv_text((*SPO, "year", "ok"), ("a", "p", "b", "2020", "yes"), ("a", "p", "b", "2021", "no"))}
+    imported = load(files, by=["ok"])
+    assert "give --qualifier year" in imported.notes
+    assert imported.graph.kept["ok"].values.all() == ["no | yes"]

@@ -14,10 +14,13 @@ from ...domain.inference_graphs import NONE
 from ..columns import Strings
 from ..graph import Graph
 from ..importing.hashing import string_hashes
-from .reading import Row, verdict_of
+from ..importing.vocabulary import QUALIFIERS
+from .reading import Row, plain_heading, verdict_of
 
 QUOTED = 60
 """The letters of a row's evidence that are looked for in a source."""
+_YES = ("true", "t", "1", "1.0", "yes", "y", "not", "negated", "wahr", "vrai")
+_QUALIFIERS = set(map(plain_heading, QUALIFIERS))
 
 
 class Matches(NamedTuple):
@@ -108,8 +111,13 @@ class _Finder:
         graph = self._graph
         predicate, description = graph.predicate.item(triple), graph.words.description[triple]
         predicates = [graph.claimed_predicate(triple)]
-        if graph.negated is None or not graph.negated[triple]:
+        negated = graph.negated is not None and bool(graph.negated[triple])
+        if negated == (_plain(row.negated) in _YES):
             predicates += [graph.predicate_name(predicate), graph.predicate_label(predicate)]
+        elif row.negated:
+            return False
+        if not _same_qualifiers(graph.words.qualifiers[triple], row):
+            return False
         return (row.predicate is None or _plain(row.predicate) in map(_plain, predicates)) and (
             not (row.description and description) or _letters(row.description) == _letters(description)
         )
@@ -152,6 +160,13 @@ class _Finder:
     @cached_property
     def _source_ids(self) -> set[str]:
         return set(self._graph.words.source_id.all())
+
+
+def _same_qualifiers(qualifiers: str, row: Row) -> bool:
+    """As far as the row has columns for them."""
+    own = {plain_heading(name): value for name, _, value in (each.partition(": ") for each in qualifiers.split("; "))}
+    names = (own.keys() | _QUALIFIERS) & row.others.keys() - {""}
+    return all(_letters(own.get(name, "")) == _letters(row.others[name]) for name in names)
 
 
 def _forms(cell: str) -> tuple[str, str]:

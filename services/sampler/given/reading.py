@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,13 +15,14 @@ _HEADINGS = {
     "label": "label, verdict, correct, iscorrect, judgement, judgment, valid, isvalid",
     "id": "id, tripleid, edgeid, relationshipid",
     "subject": "subject, head, subj, s, from",
-    "predicate": "predicate, relation, pred, rel, p, relationship",
+    "predicate": "predicate, relation, pred, rel, p, relationship, relationtype, relationshiptype, property, type",
     "object": "object, tail, obj, o, target, to",
     "description": "description",
     "source": "sources, source, sourceid",
     "claim": "claim",
     "evidence": "evidence, text, sentence",
     "kind": "kind",
+    "negated": "negated, negation, isnegated",
 }
 """For each field, in order of preference, without case or separators."""
 _RIGHT = "correct right true yes y t 1 ok valid supported ✓ ✔ wahr vrai verdadero verdadeiro vero waar истина"
@@ -43,6 +44,9 @@ class Row(NamedTuple):
     description: str = ""
     source: str = ""
     evidence: str = ""
+    negated: str = ""
+    others: Mapping[str, str] = {}
+    """The further cells, any of which may hold a qualifier, by their `plain_heading`."""
 
     @property
     def text(self) -> str:
@@ -58,7 +62,7 @@ def verdict_of(label: str) -> bool | None:
 
 
 def read_rows(content: bytes, column: str | None = None) -> list[Row]:
-    """From the first sheet with a column of labels, and either ids or the triples' words."""
+    """From every sheet with a column of labels, and either ids or the triples' words."""
     if (records := _json_records(content)) is not None:
         names = list(dict.fromkeys(name for record in records for name in record))
         lines = enumerate([names, *([_json_text(record.get(name)) for name in names] for record in records)])
@@ -66,9 +70,8 @@ def read_rows(content: bytes, column: str | None = None) -> list[Row]:
             return rows
     else:
         with sheets(content) as found:
-            for sheet in found:
-                if (rows := _under_headings(sheet, column)) is not None:
-                    return rows
+            if tables := [rows for sheet in found if (rows := _under_headings(sheet, column)) is not None]:
+                return [row for rows in tables for row in rows]
     wanted = f"a column headed {column!r}" if column else "a column headed label, verdict or correct (or name another)"
     raise UserError(f"The file of labels needs {wanted}, and either an id or a subject and an object.")
 
@@ -101,7 +104,7 @@ def _under_headings(lines: Sheet, column: str | None) -> list[Row] | None:
     else:
         return None
     rows, labelled = [], 0
-    for row in _rows(lines, places):
+    for row in _rows(lines, places, [plain_heading(cell) for cell in cells]):
         rows.append(row)
         if (labelled := labelled + bool(row.label)) > MOST_LABELS:
             raise TooLarge(f"The file has more than {MOST_LABELS:,} labels.")
@@ -109,9 +112,9 @@ def _under_headings(lines: Sheet, column: str | None) -> list[Row] | None:
 
 
 def _places(cells: Sequence[str], column: str | None) -> dict[str, int]:
-    headings, places = [_plain(cell) for cell in cells], {}
+    headings, places = [plain_heading(cell) for cell in cells], {}
     for field, names in _HEADINGS.items():
-        wanted = [_plain(column)] if column and field == "label" else names.split(", ")
+        wanted = [plain_heading(column)] if column and field == "label" else names.split(", ")
         if (name := next((name for name in wanted if name in headings), None)) is not None:
             places[field] = headings.index(name)
     if "subject" not in places and {"source", "target"} <= {*headings}:
@@ -120,11 +123,12 @@ def _places(cells: Sequence[str], column: str | None) -> dict[str, int]:
     return places
 
 
-def _plain(heading: str) -> str:
+def plain_heading(heading: str) -> str:
     return re.sub(r"[\s_?-]", "", heading.casefold())
 
 
-def _rows(lines: Sheet, places: dict[str, int]) -> Iterator[Row]:
+def _rows(lines: Sheet, places: dict[str, int], headings: list[str]) -> Iterator[Row]:
+    further = {name.removesuffix("qualifier"): n for n, name in enumerate(headings) if n not in places.values()}
     for number, cells in lines:
         fields = {field: cells[place] if place < len(cells) else "" for field, place in places.items()}
         if not any(fields.values()):
@@ -133,7 +137,8 @@ def _rows(lines: Sheet, places: dict[str, int]) -> Iterator[Row]:
             fields["label"] = ""
         if (claim := fields.pop("claim", "")) and not fields.get("subject"):
             fields |= _parts(claim)
-        yield Row(number, **fields)
+        others = {name: cells[place] if place < len(cells) else "" for name, place in further.items()}
+        yield Row(number, **fields, others=others)
 
 
 def _parts(claim: str) -> dict[str, str]:

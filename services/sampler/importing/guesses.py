@@ -1,10 +1,11 @@
-"""Refuses a reading that was guessed, if the triples speak against it."""
+"""Refuses a reading that was guessed, if the triples speak against it, and says what a reading leaves out."""
 
+import re
 from typing import NamedTuple
 
 from ...domain.errors import UserError
-from .quoting import excerpt
-from .tables import Reading
+from .quoting import excerpt, listing
+from .tables import PARENT, Reading
 from .workspace import Workspace
 
 SAMPLE = 5_000
@@ -12,6 +13,8 @@ SAMPLE = 5_000
 FEWEST = 50
 """With fewer triples, each may well have a predicate of its own."""
 _OPAQUE = r"-?\d+|/[mg]/\w+|[Qn]\d+|node #.*|[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}"
+_BOOKKEEPING = re.compile(rf"(?i)^{PARENT}|(^|[\W_])(id|uuid|index|key|created|updated|embedding)($|[\W_])|^unnamed")
+_CLAIM = ("subject", "predicate", "object", "description", "source", "text", "negated", "qualifier")
 
 
 class _Counts(NamedTuple):
@@ -23,12 +26,25 @@ class _Counts(NamedTuple):
     objects_as_subjects: int
     predicates_as_objects: int
     readable: int
+    weights: int
+    loops: int
 
 
 def check_guesses(work: Workspace, reading: Reading) -> None:
-    if not reading.guesses or not (rows := work.count("read_triples")):
+    if not (rows := work.count("read_triples")):
+        return
+    _check_ids(work, reading)
+    if not reading.guesses:
         return
     counts = _count(work, rows)
+    ends_in_weight = counts.weights == counts.rows > 1 and 4 * counts.predicates > 3 * counts.rows
+    if "order" in reading.guesses and ends_in_weight:
+        flags = "--column subject=1 --column object=2 --column confidence=3 --column predicate="
+        fix = f"If so, give {flags}; if not, give --column predicate=2."
+        raise _refusal(work, reading, "it looks like a list of edges with a weight and no predicate", fix)
+    if "names" in reading.guesses and counts.loops == counts.rows > counts.subjects == 1:
+        fix = "Map the fields that hold their names, as in --column subject=source.name."
+        raise _refusal(work, reading, "every triple has the same subject and object", fix)
     if "order" in reading.guesses and (order := _likelier_order(counts)):
         flags = " ".join(
             f"--column {role}={n}" for role, n in zip(("subject", "predicate", "object"), order, strict=True)
@@ -42,6 +58,51 @@ def check_guesses(work: Workspace, reading: Reading) -> None:
     if "names" in reading.guesses and not counts.readable and not work.count("read_mentions WHERE surface <> ''"):
         fix = f"Give a table of their names with --nodes; or, to audit the ids, give --layout {reading.layout}."
         raise _refusal(work, reading, "the triples have only ids, which no one can judge", fix)
+
+
+def _check_ids(work: Workspace, reading: Reading) -> None:
+    """An id goes by its first name. That is right for an alias, and wrong if the id was used again."""
+    if {"subject", "node_name"} & work.options.columns.keys():
+        return
+    ids, reused, example = work.row(f"""
+        SELECT count(*), count(*) FILTER (unlike), min((name, first, last)) FILTER (unlike) FROM (
+            SELECT name, arg_min(label, rowid) AS first, arg_max(label, rowid) AS last,
+                NOT list_has_any(string_split(lower(first), ' '), string_split(lower(last), ' ')) AS unlike
+            FROM read_nodes WHERE rowid < {SAMPLE} AND label IS NOT NULL GROUP BY name
+        )
+    """) or (0, 0, None)
+    if reused > 1 and 2 * reused > ids:
+        id_, first, last = map(excerpt, example)
+        raise UserError(
+            f"{reading.triples[0].file}: most ids have several names. {id_} is both {first} and {last}. If ids start "
+            "again in each document, map the names themselves, as in --column subject=NAME --column object=NAME. "
+            "If they are other names for one thing, map the columns of ids in that way, and the first name is shown."
+        )
+
+
+def note_unused_differences(work: Workspace, reading: Reading) -> None:
+    """Rows that were taken for duplicates may differ in a column that is part of the claim, such as a year."""
+    if not reading.tables or not {"subject", "object"} <= reading.mapping.keys():
+        return
+    table = reading.tables[0]
+    roles = {heading: role for role, heading in reading.mapping.items()}
+    used = {n for n, heading in enumerate(reading.columns) if heading in roles}
+    others = [
+        n
+        for n, heading in enumerate(reading.columns)
+        if n not in used | table.objects and heading and not _BOOKKEEPING.search(heading)
+    ]
+    if not (used and others):
+        return
+    differ = ", ".join(f"count(DISTINCT c{n}) AS c{n}" for n in others)
+    alike = ", ".join(f"c{n}::VARCHAR" for n in used if roles[reading.columns[n]].split()[0] in _CLAIM)
+    groups = f"SELECT {differ} FROM (FROM ({table.query}) LIMIT {SAMPLE}) GROUP BY {alike}"
+    most = work.row(f"SELECT max(COLUMNS(*)) FROM ({groups})") or ()
+    if names := [reading.columns[n] for n, count in zip(others, most, strict=True) if count > 1]:
+        work.note(
+            f"Rows that were skipped as duplicates differ in {listing(names)}. "
+            f"If that is part of the claim, give --qualifier {names[0]}."
+        )
 
 
 def _count(work: Workspace, rows: int) -> _Counts:
@@ -58,7 +119,9 @@ def _count(work: Workspace, rows: int) -> _Counts:
         )
         SELECT count(*), count(DISTINCT subject), count(DISTINCT predicate), count(DISTINCT object),
             {shared("predicate", "subject")}, {shared("object", "subject")}, {shared("predicate", "object")},
-            count(*) FILTER ({readable("subject")} OR {readable("object")} OR description IS NOT NULL)
+            count(*) FILTER ({readable("subject")} OR {readable("object")} OR description IS NOT NULL),
+            count(*) FILTER (try_cast(object AS DOUBLE) IS NOT NULL AND try_cast(subject AS DOUBLE) IS NULL),
+            count(*) FILTER (subject = object)
         FROM sample
     """)
     return _Counts(*found or ())

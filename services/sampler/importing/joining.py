@@ -14,6 +14,7 @@ from .workspace import Workspace
 
 
 def join(work: Workspace, screened: Screened, reading: Reading) -> None:
+    _name_ids_by_file(work, screened)
     _gather_nodes(work, reading.internal_ids)
     links = _find_links(work)
     if links:
@@ -26,6 +27,24 @@ def join(work: Workspace, screened: Screened, reading: Reading) -> None:
     _choose_labels(work, reading.internal_ids)
     if reading.layout == "kgtk" and "id" in screened.present["triples"]:
         _qualify_edges(work, screened)
+
+
+def _name_ids_by_file(work: Workspace, screened: Screened) -> None:
+    """Where each file lists its own nodes and their ids start again, an end goes by its name in that file."""
+    name = screened.file_name
+    listing = work.count(f"(SELECT DISTINCT {name()} FROM read_nodes WHERE declared)") if screened.files else 0
+    if listing < 2:
+        return
+    work.db.execute(f"""
+        CREATE TABLE own_names AS SELECT {name()} AS home, name AS node, arg_min(label, rowid) AS own FROM read_nodes
+        WHERE declared AND label IS NOT NULL AND home IN (SELECT {name()} FROM (SELECT DISTINCT file FROM read_triples))
+        GROUP BY ALL
+    """)
+    if work.count("(SELECT 1 FROM own_names GROUP BY node HAVING count(DISTINCT own) > 1)"):
+        for table, column in (("read_triples", "subject"), ("read_triples", "object"), ("read_nodes", "name")):
+            work.db.execute(
+                f"UPDATE {table} SET {column} = own FROM own_names WHERE {column} = node AND {name()} = home"
+            )
 
 
 def _gather_nodes(work: Workspace, internal_ids: bool) -> None:

@@ -17,7 +17,7 @@ from ..rules.grounding import ground
 from ..rules.reading import is_rules_file, read_rules
 from ..rules.syntax import Rule
 from .files import Files, InputFile
-from .guesses import check_guesses
+from .guesses import check_guesses, note_unused_differences
 from .joining import join
 from .layouts.recognition import is_graph_file, read_graph
 from .options import ImportOptions
@@ -88,6 +88,8 @@ def _import(work: Workspace, paths: Sequence[Path], destination: Path, progress:
     check_guesses(work, reading)
     progress("Looking for duplicates", 0.4)
     screen(work, screened, reading)
+    if screened.duplicates:
+        note_unused_differences(work, reading)
     skipped_rows = _list_skipped(work, screened, destination / SKIPPED_FILE)
     _refuse_if_empty(work, screened, bool(reading.triples), skipped_rows)
     encoder = Encoder(work, screened, destination)

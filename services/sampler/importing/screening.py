@@ -28,6 +28,7 @@ from .cells import (
 )
 from .quoting import excerpt, listing, literal
 from .tables import Part, Reading
+from .vocabulary import NO_RELATION
 from .workspace import Workspace
 
 FIELDS = {
@@ -141,6 +142,8 @@ def _select(work: Workspace, part: Part, file: int, kind: str, scores: Sequence[
     for number, title in enumerate(scores):
         read.append(score_field(f"score_{number}", part.fields.get(f"score_{number}", "NULL"), title))
     lacks = [f"CASE WHEN {value} IS NULL THEN 'has no {name}' END" for name, value in _REQUIRED[kind].items()]
+    if kind == "triples":
+        lacks.append(f"CASE WHEN predicate = '{NO_RELATION}' THEN 'says that there is no relation' END")
     return f"""
         SELECT {file}::SMALLINT AS file, line::INT AS line, {", ".join(each.value for each in read)},
             coalesce({", ".join([*(each.refusal for each in read), "fault::VARCHAR", *lacks])}) AS fault,
@@ -266,8 +269,20 @@ def _drop_duplicates(work: Workspace, screened: Screened, kind: str, suspects: N
     """)
     if kind == "triples":
         work.db.execute("INSERT INTO attached SELECT file, line, same[2], same[3] FROM doubles")
+        _merge_kept(work)
     screened.duplicates += work.count("doubles")
     _keep(work, table, "rowid NOT IN (SELECT row FROM doubles)")
+
+
+def _merge_kept(work: Workspace) -> None:
+    """The row that stays takes the stored values of its duplicates, so that two labels that differ are not one."""
+    for kept in (f"kept_{number}" for number in range(len(work.options.by))):
+        work.db.execute(f"""
+            UPDATE read_triples SET {kept} = said FROM (
+                SELECT first, string_agg(DISTINCT {kept}, ' | ' ORDER BY {kept}) AS said FROM read_triples
+                JOIN (SELECT same[1] AS first, unnest([row, same[1]]) AS row FROM doubles) ON rowid = row GROUP BY first
+            ) WHERE rowid = first
+        """)
 
 
 def _content(screened: Screened, kind: str) -> str:

@@ -18,7 +18,7 @@ from .workspace import Workspace
 NO_REMARKS = "NULL::VARCHAR AS fault, NULL::VARCHAR AS doubt"
 PARENT = "parent."
 IsHeader = Callable[[Sequence[str]], bool]
-_WRAPPERS = ("", "properties.", "data.", "attributes.")
+WRAPPERS = ("properties", "data", "attributes")
 """Where JSON formats put the attributes of a node or an edge."""
 _NEO4J_ROLE = re.compile(r".*?(:(?:ID|START_ID|END_ID|LABEL|TYPE))\s*(?:\((?P<space>.*)\))?\s*(?:\{.*\})?")
 _DATA_TYPE = re.compile(r"(?<=.):(string|int|long|float|double|bool|boolean|date)(\[\])?$|^(_[a-z]+):\w+$")
@@ -80,7 +80,9 @@ class Table:
 
     def find_all(self, *headings: str) -> list[int]:
         """The columns with these headings, in the order given, and then the attributes with these names."""
-        keys = (match_key(wrapper + heading) for wrapper in _WRAPPERS for heading in headings)
+        keys = (
+            match_key(start + heading) for start in ("", *(f"{each}." for each in WRAPPERS)) for heading in headings
+        )
         return list(dict.fromkeys(self._places[key] for key in keys if key in self._places))
 
     def find(self, *headings: str) -> int | None:

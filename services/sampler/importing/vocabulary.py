@@ -3,6 +3,7 @@
 Headings match whatever their letter case and spacing. `a.b` is the field `b` of a JSON object `a`.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -71,9 +72,11 @@ DOCUMENT_ROLES: Mapping[str, Words] = {
 """The fields of a JSON object that has triples inside it."""
 QUALIFIERS = _words("""
     qualified_predicate polarity modality condition point_in_time start_time end_time start_date end_date valid_from
-    valid_to valid_until invalid_at
+    valid_to valid_until valid_at invalid_at since until unit
 """)
 """Also any heading that ends in `qualifier` or `qualifiers`."""
+NO_RELATION = "no_relation"
+"""What a relation classifier says of a pair that it found unrelated."""
 DIRECTIONS = ("directed", "undirected", "mixed", "mutual")
 STYLES = _words("color colour shape style arrows")
 """Columns of an edge list that hold words, and yet are no predicate."""
@@ -82,6 +85,8 @@ STYLES = _words("color colour shape style arrows")
 
 NODE_IDS = _words(":id _id ~id id node_id entity_id node_index identity uuid uri iri curie qid key parent.key index")
 NODE_NAMES = _words("name title entity_name node_name display_name pref_label lbl surfaceform entity")
+NAME_LIKE = re.compile(r"[^\W\d_](?:[^\W\d]|[ .'’·&,-]){2,}|[\u3040-\u9fff]{2}")
+"""An id that reads as a name: words, with no digit, colon or slash."""
 NODE_NAME_PROPERTIES = _words("properties.label properties.id fileName properties.path properties.value")
 NODE_ROLES: Mapping[str, Words] = {
     "type": _words("labels _labels :label ~label labelV entity_type node_type type category kind"),
@@ -110,6 +115,8 @@ MENTION_ROLES: Mapping[str, Words] = {
 EDGE_LISTS = _words(
     "triples triplets edges links relationships rels relations extracted_triples graph_dict bindings data rows"
 )
+TRIPLE_LISTS = ("triples", "triplets")
+"""A model may call the list one of these in one answer and the other in the next, in any letter case."""
 TRIPLE_HINTS = _words("tripl tuple spo relation fact edge kg graph extract output predict result")
 """Lists of three cells are taken for triples only under a key that holds one of these."""
 NODE_LISTS = _words("nodes entities vertices vertexSet")

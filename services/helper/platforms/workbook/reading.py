@@ -21,15 +21,15 @@ class Row(NamedTuple):
 
 
 def read_rows(content: bytes) -> list[Row]:
-    """Those with a task or a verdict, from the first sheet that has both columns."""
+    """Those with a task or a verdict, from every sheet that has both columns."""
     with sheets(content) as found:
-        for sheet in found:
-            if (rows := _rows_under_headings(sheet)) is not None:
-                return rows
-    raise UserError(
-        f"The file has no sheet with the columns {TASK} and {VERDICT}. "
-        "To save it as CSV, do so while the sheet Tasks is showing."
-    )
+        tables = [rows for sheet in found if (rows := _rows_under_headings(sheet)) is not None]
+    if not tables:
+        raise UserError(
+            f"The file has no sheet with the columns {TASK} and {VERDICT}. "
+            "To save it as CSV, do so while the sheet Tasks is showing."
+        )
+    return [row for rows in tables for row in rows]
 
 
 def _rows_under_headings(lines: Sheet) -> list[Row] | None:

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 
 from ....domain.errors import UserError
 from ..quoting import listing
-from ..tables import IsHeader, match_key
+from ..tables import WRAPPERS, IsHeader, match_key
 from ..vocabulary import (
     EDGE_ENDS,
     EDGE_LISTS,
     END_SUFFIXES,
+    NAME_LIKE,
     NODE_IDS,
     NODE_LISTS,
     NODE_NAMES,
@@ -22,6 +23,7 @@ from ..vocabulary import (
     TOKENS,
     TRIPLE_ENDS,
     TRIPLE_HINTS,
+    TRIPLE_LISTS,
 )
 from .grid import SAMPLE_ROWS
 
@@ -58,10 +60,17 @@ def batches(value: Any, path: JsonPath, parent: dict[str, Any], holder: dict[str
         for key, child in value.items():
             yield from batches(child, path[1:], parent | {"key": key}, holder)
     elif isinstance(value, dict):
-        own = _plain_fields({key: field for key, field in value.items() if key != path[0]}, 3)
+        inner = path[0] if path[0] in value else next(iter(other_spellings(path[0], value)), path[0])
+        own = _plain_fields({key: field for key, field in value.items() if key != inner}, 3)
         shadowed = {key: parent[key] for key in own if key in parent}
         fields = parent | own | ({"parent": shadowed} if shadowed else {})
-        yield from batches(value.get(path[0]), path[1:], fields, value)
+        yield from batches(value.get(inner), path[1:], fields, value)
+    else:  # The extraction failed. Its document is still a source.
+        yield Batch(parent, (), holder)
+
+
+def other_spellings(key: str, keys: Iterable[str]) -> list[str]:
+    return [other for other in keys if other != key and {key.lower(), other.lower()} <= set(TRIPLE_LISTS)]
 
 
 def rows_in(value: Any) -> Iterator[Any]:
@@ -151,7 +160,8 @@ def find_rows(file: str, found: dict[JsonPath, list[Any]], is_header: IsHeader) 
     lists = [path for path, rows in found.items() if path and isinstance(rows[0], dict) and is_wrapper and rows[1:]]
     for paths in (keyed, cells, [path for path in named if isinstance(found[path][0], dict)], lists):
         outermost = [path for path in paths if not any(path[:depth] in paths for depth in range(len(path)))]
-        if len(best := [path for path in outermost if path in named] or outermost) > 1:
+        best = [path for path in outermost if path in named] or outermost
+        if any(path[:-1] != best[0][:-1] or not other_spellings(best[0][-1], path[-1:]) for path in best[1:]):
             raise UserError(
                 f"{file} holds several lists: {listing([spelt(path) for path in best])}. "
                 f"Name the one with the triples, as in --rows {spelt(best[0])}."
@@ -203,12 +213,23 @@ def local_names(batch: Batch, key: str) -> dict[str, str]:
     listed = batch.holder.get(key)
     for place, node in enumerate(listed if isinstance(listed, list) else ()):
         first = next(rows_in(node), None)
-        fields = {match_key(k): v for k, v in first.items() if _is_cell(v)} if isinstance(first, dict) else {}
+        fields = _cells(first)
         id_ = next((fields[key] for key in map(match_key, NODE_IDS) if key in fields), place)
-        given = (fields[key] for key in map(match_key, (*NODE_NAMES, "text")) if key in fields)
-        if name := next(given, None) or _spanned(batch.holder.get("tokens"), fields):
+        keys, label = (
+            (("name",), None) if NAME_LIKE.fullmatch(str(id_)) else ((*NODE_NAMES, "text"), fields.get("label"))
+        )
+        given = (fields[key] for key in map(match_key, keys) if key in fields)
+        if name := next(given, None) or _spanned(batch.holder.get("tokens"), fields) or label:
             names[str(id_)] = name
     return names
+
+
+def _cells(node: Any) -> dict[str, Any]:
+    """Its own, and its attributes."""
+    parts = [*(node.get(wrapper) for wrapper in WRAPPERS), node] if isinstance(node, dict) else []
+    return {
+        match_key(key): cell for part in parts if isinstance(part, dict) for key, cell in part.items() if _is_cell(cell)
+    }
 
 
 def _spanned(tokens: Any, node: dict[str, Any]) -> str:

@@ -15,7 +15,7 @@ from ..quoting import json_pointer
 from ..tables import PARENT, Table, heading_key
 from ..text import lines_query
 from ..workspace import Workspace
-from .json_paths import JsonPath
+from .json_paths import JsonPath, other_spellings
 
 LINE, STEP = "\x01line", "\x01step"
 """In a line that was written here: the number of its first row, and how much that grows with each further row."""
@@ -60,19 +60,18 @@ def json_table(work: Workspace, file: str, lines: Lines) -> Table:
         rows = f"SELECT {line} AS line, {fault} AS fault, NULL::VARCHAR AS doubt, {own.parse('json')} FROM ({source})"
         return Table(file, own.headings, f"SELECT line, fault, doubt, {own.cells} FROM ({rows})", objects=own.objects)
 
-    inner = [row for shape in objects if isinstance(listed := shape.get(lines.rows_key), list) for row in listed]
+    keys = [lines.rows_key, *other_spellings(lines.rows_key, sorted({key for shape in objects for key in shape}))]
+    inner = [row for shape in objects for key in keys if isinstance(listed := shape.get(key), list) for row in listed]
     if lines.cell_names:
         kind = "VARCHAR" if all(row == ["VARCHAR"] for row in inner) else "JSON"
         inner = [{str(place): kind for place in range(len(lines.cell_names))}]
     own = _Columns(file, [row for row in inner if isinstance(row, dict)], 0, lines.cell_names)
-    hidden = (lines.rows_key, LINE, STEP)
+    hidden = (*keys, LINE, STEP)
     outer = [{key: field for key, field in shape.items() if key not in hidden} for shape in objects]
     theirs = _Columns(file, [{"\x01": "VARCHAR"}, *outer], len(own.headings))
     step = f"json_extract_string(json, {json_pointer(STEP)})::INT" if lines.numbered else "0"
-    listed = f"""
-        CASE WHEN json IS NULL THEN [NULL]
-             ELSE json_extract(json_extract(json, {json_pointer(lines.rows_key)}), '$[*]') END
-    """
+    spellings = ", ".join(f"json_extract(json, {json_pointer(key)})" for key in keys)
+    listed = f"CASE WHEN json IS NULL THEN [NULL] ELSE json_extract(coalesce({spellings}), '$[*]') END"
     parents = f"""
         SELECT line, fault, NULL::VARCHAR AS doubt, step, listed, {theirs.cells} FROM (
             SELECT {line} AS line, {step} AS step, {fault} AS fault, {listed} AS listed, {theirs.parse("json")}

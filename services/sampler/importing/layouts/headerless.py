@@ -26,6 +26,14 @@ def positional_columns(work: Workspace, tables: Sequence[Table]) -> tuple[Layout
             "Map them to those roles, as in --column subject=NAME. If that row is a triple, map them by number "
             "and choose the layout 'headerless'."
         )
+    if "confidence" in roles and "confidence" not in chosen and _holds_years(work, table, roles["confidence"]):
+        if not work.options.qualifiers:
+            number = roles["confidence"] + 1
+            raise UserError(
+                f"{table.file}: column {number} holds years. If they are part of the claim, give --qualifier {number}; "
+                "if not, give --column confidence=."
+            )
+        del roles["confidence"]
     has_score = "confidence" in roles and _holds_confidences(work, table, roles["confidence"])
     if not (stated or has_score or tables[-1].columns != table.columns or _starts_with_triple(work, table, roles)):
         raise UserError(
@@ -58,6 +66,11 @@ def _holds_confidences(work: Workspace, table: Table, column: int) -> bool:
     sample = f"(SELECT number(c{column}) AS value FROM ({table.query}) WHERE {full} LIMIT {SAMPLE_ROWS})"
     whole = work.count(f"{sample} WHERE value = floor(value)") == work.count(sample)
     return not work.count(f"{sample} WHERE value IS NULL OR ({whole} AND value > 1)")
+
+
+def _holds_years(work: Workspace, table: Table, column: int) -> bool:
+    cells = first_cells(work, table, column)
+    return bool(cells) and all(re.fullmatch(r"(1\d|20)\d\d(-\d\d){0,2}", cell) for cell in cells)
 
 
 def _starts_with_triple(work: Workspace, table: Table, roles: Roles) -> bool:

@@ -72,6 +72,16 @@ def usual_ends(table: Table) -> tuple[int, int] | None:
     return next(((first, second) for first, second in found if first is not None and second is not None), None)
 
 
+def other_words_for(table: Table, roles: Roles) -> dict[str, list[int]]:
+    """The further columns of the ends and the predicate, in JSON whose keys differ from one object to the next."""
+    if not (table.json_lines or table.parents):
+        return {}
+    pairs = [(table.find(first), table.find(second)) for first, second in _spellings(TRIPLE_ENDS + EDGE_ENDS, "")]
+    both = [(first, second) for first, second in pairs if first is not None and second is not None]
+    found = {"subject": [n for n, _ in both], "object": [n for _, n in both], "predicate": table.find_all(*PREDICATES)}
+    return {role: [n for n in columns if n not in roles.values()] for role, columns in found.items()}
+
+
 def is_edge_list(table: Table, roles: Roles) -> bool:
     """Its ends are called something like source and target, and not subject and object."""
     return tuple(match_key(table.columns[roles[end]]) for end in ("subject", "object")) not in _TRIPLE_ENDS

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..formats.grid import SAMPLE_ROWS
 from ..quoting import literal
 from ..tables import NO_REMARKS, Part, Reading, Table, match_key
-from ..vocabulary import NODE_IDS, NODE_NAME_PROPERTIES, NODE_NAMES, NODE_ROLES, Tool
+from ..vocabulary import NAME_LIKE, NODE_IDS, NODE_NAME_PROPERTIES, NODE_NAMES, NODE_ROLES, Tool
 from ..workspace import Workspace
 from .headings import Roles, column_named
 
@@ -37,6 +37,8 @@ def add_nodes(work: Workspace, reading: Reading, table: Table, tool: Tool) -> No
     fields = _node_fields(work, table, tool, keys[0])
     roles = {"node_name": "label", "node_type": "type", "node_description": "description"}
     fields |= {field: f"c{chosen[role]}" for role, field in roles.items() if role in chosen}
+    if "node_name" in work.options.columns and "node_name" not in chosen:
+        fields.pop("label", None)
     reading.nodes.append(Part(table.file, table.query, fields | {"name": table.key(keys[0]), "declared": "true"}))
 
 
@@ -80,6 +82,9 @@ def _node_fields(work: Workspace, table: Table, tool: Tool, key: int) -> dict[st
     found = {role: column for role, words in roles.items() if (column := table.find(*words)) is not None}
     fields = {role: chunk_ids(table, n) if role == "chunks" else f"c{n}" for role, n in found.items()}
     names = table.find_all(*NODE_NAMES)
+    own = table.find("properties.id") if tool.internal_ids else key
+    if (title := table.find("title")) != key and _is_about_name(work, table, own, title):
+        names = [column for column in names if column != title]
     if tool.internal_ids:
         others = [n for n, heading in enumerate(table.columns) if re.fullmatch(r"properties\.\w*[nN]ame", heading)]
         names += [*table.find_all(*NODE_NAME_PROPERTIES), *others]
@@ -89,7 +94,7 @@ def _node_fields(work: Workspace, table: Table, tool: Tool, key: int) -> dict[st
         else:
             fields.setdefault("type", f"nullif(c{label}, {table.cell('name')})")
     shown = [f"nullif(c{column}::VARCHAR, '')" for column in names if column != key]
-    if "text" in fields and not tool.internal_ids:
+    if "text" in fields and not tool.internal_ids and not _is_about_name(work, table, key, found["text"]):
         shown.append(f"if(length({fields['text']}::VARCHAR) <= {LONGEST_NAME}, {fields['text']}::VARCHAR, NULL)")
     if shown and key not in names[:1]:
         fields["label"] = f"coalesce({', '.join(shown)})"
@@ -97,18 +102,32 @@ def _node_fields(work: Workspace, table: Table, tool: Tool, key: int) -> dict[st
 
 
 def _holds_names(work: Workspace, table: Table, key: int, column: int) -> bool:
-    """Types come again and again, or stand beside ids that are plainly names themselves."""
+    """Types come again and again, or stand beside ids that are names themselves."""
+    pairs = _first_pairs(work, table, key, column)
+    return 5 * len({label for _, label in pairs}) > 3 * len(pairs) and not _is_about_name(work, table, key, column)
+
+
+def _is_about_name(work: Workspace, table: Table, key: int | None, column: int | None) -> bool:
+    """Whether the ids are names already, of which this column says something else: a job title, or a type."""
+    pairs = [] if key is None or column is None else _first_pairs(work, table, key, column)
+    unlike = sum(1 for id_, said in pairs if NAME_LIKE.fullmatch(id_) and not _names_the_same(id_, said))
+    return 2 * unlike >= len(pairs) > 0
+
+
+def _names_the_same(id_: str, said: str) -> bool:
+    """As `curie` or `mcurie` and `Marie Curie` do, and not `Warsaw` and `Warsaw is the capital of Poland`."""
+    letters = iter(said.lower())
+    abbreviates = all(letter in letters for letter in id_.lower())
+    is_short = len(said.split()) <= len(re.split("[ _-]", id_)) + 2
+    return (id_.isupper() and len(id_) <= 3) or (is_short and (abbreviates or id_[:3].lower() in said.lower()))
+
+
+def _first_pairs(work: Workspace, table: Table, key: int, column: int) -> list[tuple[str, str]]:
     with work.reading(table.file):
-        pairs = work.db.execute(f"""
+        return work.db.execute(f"""
             SELECT DISTINCT c{key}::VARCHAR, c{column}::VARCHAR AS label
             FROM (FROM ({table.query}) WHERE c{key} IS NOT NULL LIMIT {10 * SAMPLE_ROWS}) WHERE label <> ''
         """).fetchall()
-    unlike = sum(
-        1
-        for id_, label in pairs
-        if id_.istitle() and re.fullmatch(r"[^\d_:/]{3,}", id_) and id_[:3].lower() not in label.lower()
-    )
-    return 5 * len({label for _, label in pairs}) > 3 * len(pairs) > 6 * unlike
 
 
 def chunk_ids(table: Table, column: int) -> str:

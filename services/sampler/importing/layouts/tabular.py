@@ -10,7 +10,7 @@ from ....domain.groups import BUILT_IN
 from .. import limits
 from ..quoting import excerpt, literal, sql_list
 from ..tables import PARENT, Part, Reading, Table, heading_key, match_key
-from ..vocabulary import GENERIC_PREDICATES, PREDICATE_PROPERTIES, QUALIFIERS, STYLES, Tool
+from ..vocabulary import GENERIC_PREDICATES, PREDICATE_PROPERTIES, QUALIFIERS, STYLES, TOKENS, Tool
 from ..workspace import Workspace
 from .headerless import positional_columns
 from .headings import (
@@ -20,6 +20,7 @@ from .headings import (
     is_edge_list,
     is_guessed_predicate,
     its_columns,
+    other_words_for,
     predicate_columns,
     recognised_columns,
 )
@@ -70,8 +71,17 @@ def _add_table(work: Workspace, reading: Reading, table: Table, tool: Tool, role
 
     fields = {role: f"c{roles[role]}" for role in _AS_THEY_ARE if role in roles}
     fields |= {end: _end(table, roles[end]) for end in ("subject", "object")}
-    predicate = _predicate(work, table, tool, roles)
-    fields["predicate"] = predicate
+    fields["predicate"] = _predicate(work, table, tool, roles)
+    for role, columns in other_words_for(table, roles).items():
+        if columns and role in roles and role not in work.options.columns:
+            fields[role] = f"coalesce({fields[role]}, {', '.join(f'c{column}' for column in columns)})"
+    predicate = fields["predicate"]
+    if (
+        "text" not in {*roles, *work.options.columns}
+        and (tokens := table.find(*TOKENS)) is not None
+        and table.json_lines
+    ):
+        used["text"], fields["text"] = tokens, f"replace(c{tokens}, ', ', ' ')"
     if tool.untyped or "direction" in roles or predicate == "NULL":
         _check_untyped(work, table, tool, used, predicate)
         described = f"tidy({fields.get('description', 'NULL')}::VARCHAR) IS NOT NULL"
