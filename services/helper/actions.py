@@ -22,7 +22,7 @@ from ..domain.messages import (
 from ..domain.questions import Question
 from ..domain.review import ADMIN, OWNER, Authority, check_may_answer
 from ..domain.turns import Turn
-from .dispatch import Applicant, has_free_question, lease_of, next_lease, startable
+from .dispatch import Applicant, has_free_question, lease_of, next_lease, room_for_set_aside, startable
 from .events import Answered, Leased, Readmitted, Released, Withdrawn
 from .schemas import Judgement
 from .search.order import Search
@@ -76,13 +76,20 @@ class Actions(Generic[T]):
     async def lease_batch(self, applicant: Applicant, count: int) -> list[Leased]:
         """Up to `count` tasks of which no answer can make another needless."""
         self.release(self.state.leases.expired(self.now))
-        self._set_aside(to_set_aside_in_batches(self.state, self.now))
         leases: list[Leased] = []
         while len(leases) < count and (lease := self._grant(applicant)):
             leases.append(lease)
             await asyncio.sleep(0)  # a long batch must not hold up other audits
         self.restock(extra=count - len(leases))
+        self._report_waiting()
         return leases
+
+    def unblock_batch(self, applicant: Applicant) -> None:
+        """Set aside what a platform's people cannot settle, and take back as much of it as keeps out other work."""
+        self._set_aside(to_set_aside_in_batches(self.state, self.now))
+        room, waiting = room_for_set_aside(self.state, applicant)
+        if room < 0 and has_free_question(self.state):
+            self.release([lease.task for lease in waiting[:-room]])
 
     def answer(
         self, task: int, annotator: str, judgement: Judgement, authority: Authority, replace: bool = False

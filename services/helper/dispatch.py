@@ -19,6 +19,7 @@ from .state import HelperState
 
 WORDS_PER_LEASE = 600
 """Half of the default lease's reading. A task with more words has a longer lease in proportion."""
+SET_ASIDE_SHARE = 0.4
 
 Chooser = Callable[[DrawKey], Question | None]
 """Picks the best question of one inference graph."""
@@ -97,10 +98,30 @@ def _find(
     for key, question in _gold_questions(state, applicant):
         if question.key not in avoided:
             return lease_of(state, applicant, key, question, now, gold=True)
-    for key, question in _second_votes(state, applicant):
-        if question.key not in avoided:
-            return lease_of(state, applicant, key, question, now)
-    return first_of(_by_source(state, applicant, keepers, [key for key in keys if key not in keepers]))
+
+    def second_vote(with_set_aside: bool) -> Leased | None:
+        welcome = (each for each in _second_votes(state, applicant, with_set_aside) if each[1].key not in avoided)
+        return next((lease_of(state, applicant, key, question, now) for key, question in welcome), None)
+
+    rationed = applicant.batch and room_for_set_aside(state, applicant)[0] < 1
+    if lease := second_vote(with_set_aside=not rationed):
+        return lease
+    if lease := first_of(_by_source(state, applicant, keepers, [key for key in keys if key not in keepers])):
+        return lease
+    all_drawn = all(state.issued[measure] >= horizon for measure, horizon in state.guidance.horizons.items())
+    return second_vote(with_set_aside=True) if rationed and all_drawn else None
+
+
+def room_for_set_aside(state: HelperState, applicant: Applicant) -> tuple[int, list[Leased]]:
+    """How many more of a batch's tasks may be questions that were set aside, and those that are.
+
+    Perhaps no one there can vote on them, so while there is other work they take only a part of the batch.
+    """
+    if not (set_aside := {about for about, _ in state.voting.provisional}):
+        return 1, []
+    held = [lease for lease in state.leases.out.values() if lease.batch and lease.holder == applicant.name]
+    waiting = [lease for lease in held if lease.question.key in set_aside]
+    return int(SET_ASIDE_SHARE * (len(held) + 1)) - len(waiting), waiting
 
 
 def _by_source(
@@ -133,8 +154,8 @@ def _question(state: HelperState, key: DrawKey, choose: Chooser, avoided: set[Qu
     return welcome[0] if best.key in avoided else best
 
 
-def _second_votes(state: HelperState, applicant: Applicant) -> Iterator[tuple[DrawKey, Question]]:
-    for vote in chain(state.voting.provisional.values(), state.voting.unconfirmed.values()):
+def _second_votes(state: HelperState, applicant: Applicant, with_set_aside: bool) -> Iterator[tuple[DrawKey, Question]]:
+    for vote in chain(state.voting.provisional.values() if with_set_aside else (), state.voting.unconfirmed.values()):
         question = vote.question
         if applicant.name in state.review.voters(question) or (applicant.batch and lacks_voters(state, question)):
             continue

@@ -8,6 +8,7 @@ from ..domain.draws import DrawKey
 from ..domain.errors import NotFound
 from ..domain.inference_graphs import NONE, QuestionKey, TripleNode
 from ..domain.messages import Answer
+from ..domain.review import OWNER
 from .inference import explanations
 from .kinds import kind_of
 from .schemas import Annotator, AskedTask, Conflicts, Grounds, LabelView, PlacementView, SkippedTask, Team, Vote
@@ -113,7 +114,7 @@ def team(state: HelperState) -> Team:
                 "trusted": given[-1].authority != "crowd",
                 "answers": len(given),
                 "median_seconds": median(max(0, a.at - state.leases.tasks[a.task].at) for a in given),
-                "reliability": standing.reliability if standing and standing.checked else None,
+                "reliability": standing.reliability if standing and standing.checked and name != OWNER else None,
                 "gold_asked": standing.known_answers if standing else 0,
                 "gold_right": standing.known_answers_right if standing else 0,
                 "last_answer_at": given[-1].at,

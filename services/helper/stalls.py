@@ -36,7 +36,8 @@ def to_set_aside(state: HelperState, annotator: str, now: float, idle: bool) -> 
     voting, lap_began = state.voting, state.pace.lap_began(annotator)
     if not voting.sets_aside or (lap_began is None and not idle):
         return []
-    at_work = state.pace.at_work(now) | {lease.holder for lease in state.leases.out.values()} if idle else set()
+    reading = {lease.holder for lease in state.leases.out.values() if lease.at > now - state.pace.patience}
+    at_work = state.pace.at_work(now) | reading if idle else set()
     found = []
     for vote in voting.unconfirmed.values():
         voters = state.review.voters(vote.question)
@@ -56,13 +57,13 @@ def lacks_voters(state: HelperState, question: Question) -> bool:
 
 
 def to_set_aside_in_batches(state: HelperState, now: float) -> list[Question]:
-    """A platform does not say who is waiting for work, so only questions that have votes enough are set aside."""
+    """A platform does not say who is waiting for work, so a question with a single vote waits for its second."""
     return [
         vote.question
         for vote in state.voting.unconfirmed.values()
         if state.voting.sets_aside
-        and _has_votes_enough(state, vote.question)
-        and (vote.at < now - state.pace.patience or lacks_voters(state, vote.question))
+        and len(voters := state.review.voters(vote.question)) > 1
+        and (vote.at < now - state.pace.patience or set(state.at_hand).issubset(voters))
     ]
 
 
@@ -74,10 +75,11 @@ def waiting_for(state: HelperState, named: bool) -> Waiting | None:
     """What stands in the way, given that no new question is free. Only the owner's side sees `named` colleagues."""
     voting, leases = state.voting, state.leases
     votes = (*voting.provisional.values(), *voting.unconfirmed.values())
+    all_labelled = not any(key.number < state.guidance.horizons.get(key.measure, 0) for key in state.open)
     bases = Counter(
         state.review.basis(vote.question)
         for vote in votes
-        if not (leases.on(vote.question) or state.inference.settles(vote.question))
+        if (all_labelled or not leases.on(vote.question)) and not state.inference.settles(vote.question)
     )
     review = state.review
     capped = (question for question in review.disputed() if review.decision(question) is not None)
@@ -87,10 +89,11 @@ def waiting_for(state: HelperState, named: bool) -> Waiting | None:
         return Waiting(
             "votes", f"Waiting for another person's vote on {_some(bases['unconfirmed'], 'question')}. {who}"
         )
-    if people := [lease.holder for lease in leases.out.values() if not lease.batch]:
+    only_splits = all_labelled and bases["split"]
+    if not only_splits and (people := [lease.holder for lease in leases.out.values() if not lease.batch]):
         held = f"{_some(len(people), 'open task')}, held by {_listed(people) if named else 'colleagues'}"
         return Waiting("colleagues", f"Waiting for {held}. A task that takes too long goes to whoever is free.")
-    if leases.out:
+    if leases.out and not only_splits:
         return Waiting(
             "platform",
             f"Waiting for {_some(len(leases.out), 'task')} sent out in a batch. The people there can answer them,"

@@ -52,7 +52,7 @@ class HelperState:
 
         self.answers_by: Counter[str] = Counter()
         self.at_hand: deque[str] = deque(maxlen=RECENT)
-        """Who gave the latest answers, on a platform too."""
+        """Who gave the crowd's latest votes, on a platform too."""
         self.pace = Pace()
         self.retracted: set[str] = set()
         """The people who get no more tasks, because the owner has retracted their answers."""
@@ -193,7 +193,8 @@ class HelperState:
         answer = event.answer
         lease = self.leases.tasks[answer.task]
         self.answers_by[answer.annotator] += 1
-        self.at_hand.append(answer.annotator)
+        if answer.authority == "crowd":
+            self.at_hand.append(answer.annotator)
         if not lease.batch:
             self.pace.record(answer.annotator, lease.at, answer.at)
         if event.machine:

@@ -5,9 +5,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from kgaudit.common.http.signatures import Keys
+from kgaudit.helper import pace
 from kgaudit.helper.platforms.tables import channels, reports
 from kgaudit.helper.platforms.webhook import inbox
 from tests.crowd.outside import Platform, count_rows, report, votes
+from tests.crowd.spreadsheet import Sheet, number
 from tests.harness import Oracle, all_correct
 
 
@@ -35,17 +37,40 @@ async def test_a_crowd_runs_a_whole_audit_in_batches(local):
     assert await count_rows(local, reports, reports.c.channel_id == platform.id) == 0
 
 
-async def test_three_workers_who_often_differ_give_third_votes_and_are_never_asked_for_a_fourth(local):
-    platform, dice = await Platform.opened(local, await local.audit(local.plain, margin=0.12)), random.Random(1)
+async def noisy_work(platform, workers, most=10_000):
+    """Until the audit ends, says that only a deciding vote can help, or has had `most` more votes."""
+    dice, cast = random.Random(most), 0
+    async with asyncio.timeout(100):
+        while cast < most and (batch := await platform.batch(10))["status"] != "finished":
+            free = [(each["task"], set(workers) - set(each["excluded_workers"])) for each in batch["assignments"]]
+            for task, names in (each for each in free if each[1]):
+                wrong = (int(triple(task)[1:]) % 4 == 0) != (dice.random() < 0.12)
+                verdict, cast = "incorrect" if wrong else "correct", cast + 1
+                await platform.send(report("answer.created", task, dice.choice(sorted(names)), verdict=verdict))
+            found = await platform.api.estimate(platform.audit_id)
+            if not any(names for _, names in free) and (found["waiting"] or {}).get("reason") == "splits":
+                break
+    return await platform.api.estimate(platform.audit_id)
 
-    def vote(task):
-        wrong = int(triple(task)[1:]) % 4 == 0
-        return {"verdict": "incorrect" if wrong != (dice.random() < 0.12) else "correct"}
 
-    await platform.work(vote, ["w1", "w2", "w3"])
-    assert (await local.estimate(platform.audit_id))["stopped_by"] == "margin"
+async def test_three_workers_who_often_differ_finish_after_a_fourth_has_left(local, monkeypatch):
+    monkeypatch.setattr(pace, "FIRST_PATIENCE_SECONDS", 0.5)
+    platform = await Platform.opened(local, await local.audit(local.plain, margin=0.12))
+    await noisy_work(platform, ["w1", "w2", "w3", "visitor"], most=60)
+    assert (await noisy_work(platform, ["w1", "w2", "w3"]))["stopped_by"] == "margin"
     cast = await platform.settled()
-    assert any(list(map(cast.get, [key for key in cast if key[0] == id])) == ["incorrect"] * 3 for id, _ in cast)
+    assert any([vote for key, vote in cast.items() if key[0] == id][:3] == ["incorrect"] * 3 for id, _ in cast)
+
+
+async def test_two_workers_go_on_past_their_splits_and_an_experts_workbook_settles_those(local):
+    platform = await Platform.opened(local, await local.audit(local.plain, margin=0.12))
+    found = await noisy_work(platform, ["w1", "w2"])
+    assert (found["waiting"]["reason"], found["triples"]["draws"] > 40) == ("splits", True)
+    assert found["remaining_s"] < found["cost_s"] / 2
+    sheet = Sheet((await local.post("/v1/workbooks", json={"audit_id": platform.audit_id})).content)
+    sheet.fill(lambda row: "Correct" if number(row) % 4 else "Incorrect")
+    await local.post("/v1/workbooks/answers", params={"audit_id": platform.audit_id}, content=sheet.xlsx())
+    assert (await local.estimate(platform.audit_id))["conflicts"] == 0
 
 
 async def test_a_batch_is_full_and_asking_again_changes_nothing(local):

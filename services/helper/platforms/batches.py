@@ -39,12 +39,18 @@ def plan_is_ready(actions: Actions[Any], request: int) -> bool:
 def lease_planned(actions: Actions[Any], applicant: Applicant, independent: bool) -> Iterator[Leased]:
     """Lease the planned questions that no one holds, earliest draw first, for as long as the caller reads on.
 
-    With `independent`, an inference graph in which one answer might settle another gives only one.
+    With `independent`, an inference graph in which one answer might settle another gives only one. Without
+    it the batch is an expert's, and begins with what a crowd has left unsettled.
     """
     state, ends = actions.state, actions.state.crowd.batch_planned.ends
     keys = [
         key for key in state.open if key.measure in state.guidance.horizons and key.number < ends.get(key.measure, 0)
     ]
+    for vote in [] if independent else list(state.voting.provisional.values()):
+        if state.review.basis(vote.question) != "crowd" and state.status == "running" and not budget_is_out(state):
+            lease = lease_of(state, applicant, state.leases.tasks[vote.task].key, vote.question, actions.now)
+            actions.turn.record(lease)
+            yield lease
     for key in sorted(keys, key=lambda key: (key.number / ends[key.measure], key.measure)):
         questions, ig = state.inference.questions(key), state.inference.draws[key].ig
         free = [question for question in questions if not state.leases.on(question)]

@@ -54,6 +54,7 @@ class Channel:
     async def top_up(self, actions: Actions, size: int) -> list[Leased]:
         """Give back what is expired or obsolete, and lease enough to hold `size` tasks."""
         state = actions.state
+        actions.unblock_batch(self.applicant)
         actions.release(
             [lease.task for lease in self.held(state) if lease.until <= actions.now or _obsolete(state, lease)]
         )

@@ -208,6 +208,8 @@ class Review:
             self._openings[ballot.opening] += 1
         ballot.decision, disputed = self._decide(ballot)
         ballot.marks = _marks(ballot)
+        if len(ballot.votes) > 1 and not disputed and self._wants_more(ballot):
+            ballot.decision = None
         self._reliability.add(ballot.marks)
         if disputed and len({vote.reply for vote in ballot.votes.values()}) > 1:
             self._disputed[ballot_key(ballot.question)] = ballot.question
@@ -245,10 +247,18 @@ class Review:
         leader = max(chances, key=chances.__getitem__)
         confirmed = list(replies.values()).count(leader) >= min(policy.min_votes, 2)
         if confirmed and len(replies) >= policy.min_votes and chances[leader] >= policy.certainty:
-            lead = 2 * list(replies.values()).count(leader) - len(replies)
-            probing = 0 < lead < self._lead_wanted(ballot.question, leader) and not capped
-            return None if probing else leader, False
+            return leader, False
         return leader if capped else None, capped or len(ballot.votes) >= policy.min_votes
+
+    def _wants_more(self, ballot: Ballot) -> bool:
+        """Whether a crowd's decision should wait for votes that show how the crowd errs."""
+        votes, decision = ballot.votes.values(), ballot.decision
+        if decision is None or abstains(decision) or isinstance(ballot.question, FactsQuestion):
+            return False
+        if len(votes) >= self.policy.max_votes or any(vote.authority != "crowd" for vote in votes):
+            return False
+        lead = sum(1 if vote.reply == decision else -1 for vote in votes if not abstains(vote.reply))
+        return 0 < lead < self._lead_wanted(ballot.question, decision)
 
     def _lead_wanted(self, question: Question, leader: Reply) -> int:
         if not self._probes or (pairs := self._pairs.total()) < PAIRS_TO_TELL:
