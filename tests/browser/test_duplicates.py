@@ -22,6 +22,8 @@ async def test_ticks_and_a_search_make_one_answer_that_the_owner_can_review(api,
     await press(page, "s")
     await page.keyboard.type(sought)
     await page.locator(f'[data-candidate="{sought}"]').click()
+    await page.reload()
+    await expect(page.locator('[aria-pressed="true"]')).to_have_count(2)
     await press(page, "y")
     await sees(page, "1 answered")
     (asked,) = await api.call("GET", f"/v1/work/{audit}/answers")

@@ -10,6 +10,7 @@ import { fill, h } from "../ui/dom.js";
 import { count } from "../ui/format.js";
 import { button } from "../ui/forms.js";
 import { entitle, logo } from "../ui/page.js";
+import { Drafts } from "./drafts.js";
 import { showInstructions } from "./instructions.js";
 import { NoteField } from "./note.js";
 import { Outbox } from "./outbox.js";
@@ -52,6 +53,7 @@ class TaskScreen {
     this.introducedKey = `kgaudit.introduced ${storageKey}`;
     this.outbox = new Outbox(auditId, storageKey, signal, () => this.#warn());
     this.note = new NoteField(storageKey, { onEnter: () => this.#focusTask(), onLeave: () => this.#addLateNote() });
+    this.drafts = new Drafts(`kgaudit.drafts.1 ${storageKey}`);
     this.stopwatch = new Stopwatch(signal);
     const tools = h("div", { class: "tools" }, this.#tags, h("div", { class: "row" }, this.#taskTools, this.#undo));
     const dock = h("div", { class: "dock" }, this.#offline, this.note.element, this.#verdicts, tools);
@@ -151,7 +153,10 @@ class TaskScreen {
 
   #ask({ task, answered }) {
     const kind = kindOf(task);
+    const about = `${task.kind} ${kind.about(task)}`;
     const { reading, verdicts, tags } = kind.view(task, {
+      draft: this.drafts.get(about),
+      keep: (draft) => this.drafts.set(about, draft),
       answer: (judgement) =>
         this.#submit({ taskId: task.id, judgement: { ...judgement, seconds: this.stopwatch.seconds } }),
       settle: () => this.#busy || this.#settle(),
@@ -165,7 +170,7 @@ class TaskScreen {
       keyButton("T", "Note", () => this.note.open(), { class: "quiet" }),
       keyButton("K", "Skip", () => this.#submit({ taskId: task.id, skipped: true }), { class: "quiet" }),
     );
-    this.note.showFor(`${task.kind} ${kind.about(task)}`);
+    this.note.showFor(about);
     this.stopwatch.restart();
     this.#focusTask();
     scrollTo(0, 0);

@@ -17,6 +17,9 @@ const noun = (by) => (by === "subject_type" || by === "object_type" ? by.replace
 const title = (by, { name, groups }) => (groups > 1 ? `the ${name} by ${noun(by)}` : `${noun(by)} “${shortId(name)}”`);
 const hasWorse = ({ groups }) => groups.some((group) => group.worse);
 
+const AFTER_EDITS =
+  "These figures also rest on earlier labels of triples since deleted or moved, which the counts leave out. The more a group has changed, the wider its interval.";
+
 export async function breakdownsTab({ audit, estimate, admin }) {
   const element = h("div", { class: "stack" });
   const load = async () => {
@@ -83,7 +86,7 @@ const groupName = ({ name, worse }) => [
 ];
 
 /** With `audit`, each group can be given an audit of its own. */
-function chart({ by, groups }, audit) {
+function chart({ by, groups, turnover }, audit) {
   const most = Math.max(1, ...groups.map((group) => group.wrong_high));
   const closer = (group) =>
     group.groups === 1 &&
@@ -99,6 +102,7 @@ function chart({ by, groups }, audit) {
       { title: "Errors in the graph", cell: (group) => errorsHeld(group, most) },
       audit && { actions: true, cell: closer },
     ]),
+    turnover > 0 && h("p", { class: "hint" }, AFTER_EDITS),
   );
 }
 

@@ -18,7 +18,8 @@ export function comparisonEnding({ pair }, { triples, stopped_by }) {
   const winner = triples?.comparison?.winner ?? "unclear";
   const [tone, , title] = WINNERS[winner];
   const remedy = { budget: " Raise the budget to carry on.", margin: " Tighten the margin to carry on." }[stopped_by];
-  return [tone, title(pair), `The report lists what got worse.${(winner === "unclear" && remedy) || ""}`];
+  const early = stopped_by === "decided" ? "It stopped once the winner was clear, so the interval is wider than the margin. " : "";
+  return [tone, title(pair), `${early}The report lists what got worse.${(winner === "unclear" && remedy) || ""}`];
 }
 
 export function comparisonCell({ triples }) {

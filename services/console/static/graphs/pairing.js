@@ -7,8 +7,9 @@ import { count, moment } from "../ui/format.js";
 import { field, form, select, submit } from "../ui/forms.js";
 import { card, figures, notice } from "../ui/page.js";
 
-export function compareCard(graph, graphs) {
-  const others = graphs.filter((other) => other.id !== graph.id && other.status === "ready");
+export function compareCard(graph, graphs, audits) {
+  const pairs = new Set(audits.filter((audit) => audit.population.pair).map((audit) => audit.graph_id));
+  const others = graphs.filter((other) => other.id !== graph.id && other.status === "ready" && !pairs.has(other.id));
   if (!others.length || !graph.report.triples) return null;
   const choices = others.map((other) => [other.id, `${other.name}, ${moment(other.created_at)}`]);
   const hint = "One audit of both tells if this graph is better. Annotators do not see which graph a claim is from.";

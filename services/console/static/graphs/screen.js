@@ -65,7 +65,7 @@ async function ready(graph, signal) {
     card("How the files were read", importSummary(graph.report), preview(graph.report), skippedRows(graph), remap),
     checksCard(graph, signal),
     card("Start an audit", setupForm(graph, audits.filter((audit) => !audit.population.pair))),
-    compareCard(graph, await api("GET", "graphs")),
+    compareCard(graph, await api("GET", "graphs"), audits),
   ];
 }
 

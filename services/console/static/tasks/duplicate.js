@@ -40,9 +40,9 @@ function judgement(chosen, candidates) {
   };
 }
 
-export function view(task, { answer }) {
+export function view(task, { answer, draft = [], keep }) {
   const { entity, candidates } = task;
-  const chosen = new Map();
+  const chosen = new Map(draft.map((card) => [card.id, card]));
   const send = () => answer(judgement([...chosen.values()], candidates));
   const save = keyButton("Y", "", send, { class: "verdict good" });
   const none = keyButton("N", "No duplicate", send, { class: "verdict bad" });
@@ -54,6 +54,7 @@ export function view(task, { answer }) {
     const toggle = () => {
       if (!chosen.delete(card.id)) chosen.set(card.id, card);
       tick.setAttribute("aria-pressed", String(chosen.has(card.id)));
+      keep([...chosen.values()].map((each) => ({ ...each, passages: [], facts: each.facts.slice(0, 1) })));
       update();
     };
     const label = h("span", {}, name(card), " ", h("span", { class: "hint" }, remarks(card)));
@@ -91,9 +92,9 @@ export function view(task, { answer }) {
 
 /** What was ticked stays in the list through later searches. */
 function search({ id, entity, candidates }, chosen, row) {
-  const results = h("ol", {});
   const status = h("p", { class: "hint", role: "status" });
   const isNew = (card) => ![entity, ...candidates].some((shown) => shown.id === card.id);
+  const results = h("ol", {}, [...chosen.values()].filter(isNew).map(row));
   const look = async (typed) => {
     const path = `audits/${id.split("-")[0]}/entities`;
     const found = typed ? await api("GET", path, { query: { name: typed } }) : [];

@@ -14,6 +14,8 @@ const SHOWN_FIRST = 9;
 const MATCHES_SHOWN = 3;
 /** The API's limit, in code points. */
 const LONGEST_FACT = 1000;
+/** Anything shorter is a key that was meant for a button. */
+const SHORTEST_FACT = 2;
 
 export const about = (task) => task.stretch.id;
 
@@ -93,7 +95,10 @@ class Sheet {
       event.preventDefault();
       if (!this.addTyped()) this.field.blur();
     };
-    const add = keyButton("A", "Add", () => this.addTyped() || this.field.focus());
+    const add = keyButton("A", "Add", () => {
+      this.addTyped();
+      this.field.focus();
+    });
     this.had = h(
       "div",
       { class: "stack had" },
@@ -108,7 +113,22 @@ class Sheet {
       h("h2", { class: "asked" }, "Add its facts that the graph lacks"),
       this.#missingList,
       h("form", { class: "row", onsubmit }, this.field, add),
+      h("p", { class: "hint" }, "Enter adds a fact. Enter again leaves the field."),
     );
+  }
+
+  get draft() {
+    const picked = [...this.#claims.values()].filter(({ box }) => box.checked).map(({ card }) => ({ ...card, passages: [] }));
+    return { picked, missing: this.judgement.missing, typed: this.field.value };
+  }
+
+  set draft({ picked, missing, typed }) {
+    for (const card of picked) {
+      const line = this.#claims.get(card.id) ?? this.#addClaim(card);
+      [line.box.checked, line.item.hidden] = [true, false];
+    }
+    for (const fact of missing) (this.#missing.get(fact) ?? this.#addMissing(fact)).box.checked = true;
+    this.field.value = typed;
   }
 
   get judgement() {
@@ -124,8 +144,8 @@ class Sheet {
   /** False if nothing was typed. */
   addTyped() {
     const fact = this.field.value.trim();
-    if (!fact) return false;
     this.field.value = "";
+    if (fact.length < SHORTEST_FACT) return false;
     const { box } = this.#missing.get(fact) ?? this.#addMissing(fact);
     if (!box.checked) box.click();
     return true;
@@ -171,12 +191,15 @@ class Sheet {
   }
 }
 
-export function view(task, { answer }) {
+export function view(task, { answer, draft, keep }) {
   const sheet = new Sheet(task, (searching) => (done.disabled = searching));
   const done = keyButton("D", "Done", () => sheet.addTyped() || answer(sheet.judgement), { class: "verdict good" });
   const heading = h("h1", { tabindex: -1 }, h("span", { class: "asked" }, "Which facts does the highlighted text state?"));
+  if (draft) sheet.draft = draft;
+  const remember = () => keep(sheet.draft);
+  const edits = { oninput: remember, onclick: remember };
   return {
-    reading: h("article", { class: "task facts", "data-stretch": about(task) }, heading, source(task.stretch, "W"), sheet.had, sheet.lacking),
+    reading: h("article", { class: "task facts", "data-stretch": about(task), ...edits }, heading, source(task.stretch, "W"), sheet.had, sheet.lacking),
     verdicts: [done, unsure(answer)],
   };
 }
