@@ -615,6 +615,13 @@ components:
           title: Cut
           type: integer
           description: In a cleaning, how many of the best-ranked triples are shown to reach its target.
+        draws:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          title: Draws
+          description: The draws of triples that the result rests on.
       required:
       - stopped_by
       - revision
@@ -1309,6 +1316,19 @@ components:
           type: object
           description: How the earlier audits' labels were reached, so that a crowd's errors among them are still allowed
             for.
+        retired:
+          default: []
+          items:
+            maxItems: 2
+            minItems: 2
+            prefixItems:
+            - type: integer
+            - $ref: '#/components/schemas/Verdict'
+            type: array
+          title: Retired
+          type: array
+          description: The tags and labels of triples that the graph no longer has. An extractor often brings a deleted error
+            back.
       required:
       - labels
       - placed
@@ -3099,6 +3119,19 @@ components:
           type: object
           description: How the earlier audits' labels were reached, so that a crowd's errors among them are still allowed
             for.
+        retired:
+          default: []
+          items:
+            maxItems: 2
+            minItems: 2
+            prefixItems:
+            - type: integer
+            - $ref: '#/components/schemas/Verdict'
+            type: array
+          title: Retired
+          type: array
+          description: The tags and labels of triples that the graph no longer has. An extractor often brings a deleted error
+            back.
       required:
       - labels
       - placed

@@ -23,6 +23,7 @@ from .domain.folders import graph_files
 from .domain.given_labels import MatchedLabels
 from .domain.groups import SUSPECTS_LISTED, Breakdown, Suspect
 from .domain.inference_graphs import Verdict
+from .domain.plans import Focus
 from .domain.waiting import Waiting
 from .helper.platforms.workbook.schemas import DEFAULT_EXPERT, ROWS_HEADER, WorkbookReceipt
 from .helper.schemas import AnyTask, FactsTask, Judgement, NextTask, Receipt
@@ -129,21 +130,23 @@ class Client:
     def start_audit(self, graph_id: str, **settings: Any) -> AuditView:
         """Settings are those of `POST /v1/audits`, such as `margin` and `threshold`. `baseline` may also be "last"."""
         if settings.get("baseline") == "last":
-            settings["baseline"] = self._last_audit(graph_id, bool(settings.get("focus")))
+            settings["baseline"] = self.last_audit(graph_id, settings.get("focus"))
         return self.call(AuditView, "POST", "/v1/audits", json={"graph_id": graph_id, **settings})
 
-    def _last_audit(self, graph_id: str, of_a_group: bool) -> str | None:
-        """The newest reusable audit of another graph: one of the same name, if there is one.
-
-        An audit of one group may also build on an audit of its own graph.
-        """
+    def last_audit(self, graph_id: str, focus: object = None, of_others: bool = False) -> str | None:
+        """The newest reusable audit, of a graph of the same name if there is one. `of_others` skips this graph's."""
         name = self.call(GraphView, "GET", f"/v1/graphs/{graph_id}").name
-        others = [audit for audit in self.audits() if of_a_group or audit.graph_id != graph_id]
-        namesakes_first = sorted(others, key=lambda audit: audit.graph_name != name)
-        return best.id if (best := self.best_baseline(namesakes_first)) else None
+        audits = [audit for audit in self.audits() if not (of_others and audit.graph_id == graph_id)]
+        namesakes_first = sorted(audits, key=lambda audit: audit.graph_name != name)
+        return best.id if (best := self.best_baseline(namesakes_first, focus)) else None
 
-    def best_baseline(self, audits: list[AuditView]) -> AuditView | None:
-        """The first that is reusable. A cleaning gives way to an audit of its graph that has a narrower interval."""
+    def best_baseline(self, audits: list[AuditView], focus: object = None) -> AuditView | None:
+        """The first that is reusable. A cleaning gives way to an audit of its graph that has a narrower interval.
+
+        An audit of one group serves only a later one with the same `focus`.
+        """
+        group = Focus.model_validate(focus) if focus else None
+        audits = [audit for audit in audits if audit.spec.focus in (None, group)]
         first = next(filter(self._reusable, audits), None)
         if first is None or not first.spec.keep_accuracy:
             return first
@@ -156,7 +159,7 @@ class Client:
 
     def _reusable(self, audit: AuditView) -> bool:
         """Whether it has answers for a re-audit to build on. It need not have finished."""
-        usable = audit.status != "cancelled" and not audit.population.pair and not audit.spec.focus
+        usable = audit.status != "cancelled" and not audit.population.pair
         return usable and bool(audit.baseline or self.estimate(audit.id).answers)
 
     def audits(self) -> list[AuditView]:

@@ -50,9 +50,11 @@ def audit(
         with progress_bar() as progress:
             graph = server.graph(flags.paths(path), options, progress)
         settings |= known.send(client, graph.id)
-        earlier = server.earlier_audit(path)
+        earlier = server.earlier_audit(path, settings.get("focus"))
         wanted = settings.get("baseline", None if fresh else "last") == "last"
-        differs = earlier and (earlier.graph_id != graph.id or "focus" in settings)
+        differs = earlier and (
+            earlier.graph_id != graph.id or "focus" in settings or ("baseline" in settings and not fresh)
+        )
         heir = wanted and earlier and differs and server.can_build_on(earlier)
         baseline = earlier.id if earlier and heir else None
         started, new = server.audit(graph.id, settings, fresh, baseline, partial(_introduce, client, graph, settings))
@@ -77,6 +79,8 @@ def _earlier_answers(server: "Embedded", started: "AuditView", earlier: "AuditVi
         return f"Audit {earlier.id} cannot be carried on: files of its graph are missing from {server.data}."
     if started.spec.focus and started.baseline == earlier.id:
         return f"This audits one group alone. Audit {earlier.id} keeps its result, and its answers are reused."
+    if earlier.fingerprint == started.fingerprint and started.baseline == earlier.id:
+        return f"The claims are those of audit {earlier.id}. Its answers are reused wherever they still apply."
     if earlier.graph_id == started.graph_id:
         reuse = "" if started.baseline else f" Pass --baseline {earlier.id} to reuse its answers."
         return f"Audit {earlier.id} has other settings, so this is a new one.{reuse}"

@@ -199,7 +199,8 @@ class CollectorState:
         if (horizons, revision, corrections) != (helper.horizons, helper.revision, helper.corrections):
             changes.append(EstimateUpdated(horizons=horizons, revision=revision, corrections=corrections))
         if (stopped_by, revision, cut) != (sampler.stopped_by, sampler.revision, sampler.cut):
-            changes.append(AuditFinished(stopped_by=stopped_by, revision=revision, cut=cut))
+            draws = self.estimation.series("triples").count if stopped_by and "triples" in self.plan.measures else None
+            changes.append(AuditFinished(stopped_by=stopped_by, revision=revision, cut=cut, draws=draws))
         return [*changes, self._plan_batch(going)] if self._owes_batch_plan() else changes
 
     def view(self) -> EstimateView:

@@ -24,6 +24,8 @@ class EarlierAnswers:
     """In order of entity."""
     votes: dict[Measure, Patterns] = field(default_factory=dict, kw_only=True)
     """How the earlier audits' labels were reached, so that a crowd's errors among them are still allowed for."""
+    retired: tuple[tuple[int, Verdict], ...] = field(default=(), kw_only=True)
+    """The tags and labels of triples that the graph no longer has. An extractor often brings a deleted error back."""
 
     def answers(self) -> Iterator[tuple[Question, Reply]]:
         """What to tell the helper before the first draw, so that nothing is asked twice."""

@@ -8,6 +8,8 @@ from .wording import with_interval
 
 MOST_NAMED = 3
 """In one sentence."""
+REGROUPED = 0.2
+"""A turnover that widens most intervals by tens of points."""
 
 
 def title(by: str, group: GroupResult) -> str:
@@ -42,6 +44,16 @@ def undivided(breakdowns: Sequence[Breakdown]) -> str:
     """Empty if every breakdown has more than the pooled row."""
     names = " and by ".join(noun(breakdown.by) for breakdown in breakdowns if not breakdown.groups[1:])
     return names and f"By {names}, every group is too small for a row of its own."
+
+
+def after_edits(breakdowns: Sequence[Breakdown]) -> str:
+    """Empty unless a re-audit's groups have lost triples."""
+    if not any(breakdown.turnover for breakdown in breakdowns):
+        return ""
+    said = "The figures also rest on earlier labels of triples since deleted or moved, which the counts leave out."
+    names = " and by ".join(noun(each.by) for each in breakdowns if each.turnover > REGROUPED)
+    advice = f" By {names}, the groups have changed so much that those labels say little: use --fresh or --focus."
+    return said + advice * bool(names)
 
 
 def telling(breakdowns: Sequence[Breakdown]) -> list[Breakdown]:

@@ -81,6 +81,8 @@ class Breakdown:
     by: str
     groups: list[GroupResult]
     """Most errors first, and the pooled row last."""
+    turnover: float = 0.0
+    """In a re-audit, the share of the graph that has left its group since the earlier labels, by their weight."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -343,6 +343,8 @@ class AuditFinished(Message):
     revision: int
     cut: int = 0
     """In a cleaning, how many of the best-ranked triples are shown to reach its target."""
+    draws: int | None = None
+    """The draws of triples that the result rests on."""
 
 
 AnyMessage = (

@@ -16,7 +16,7 @@ from sqlalchemy import exc, select
 
 from ..common.ids import checked, new_id, unknown
 from ..common.runtime import Runtime
-from ..domain.errors import Conflict, NotFound, Unavailable
+from ..domain.errors import Conflict, NotFound, Unavailable, UserError
 from . import import_job
 from .disk import disk_space
 from .graph import Graph
@@ -97,6 +97,8 @@ class GraphStore:
     async def pair(self, request: NewPair) -> GraphView:
         """Start to make the union of two graphs. It keeps all that it needs of them."""
         new, old = await self.ready(request.graph_id), await self.ready(request.against)
+        if pair := next((each for each in (new, old) if each.report and each.report.pair), None):
+            raise UserError(f"{pair.name} is itself a pair of graphs. Choose a graph that was imported.")
         name, paths = f"{new.name[:95]} against {old.name[:95]}", [self._graphs / new.id, self._graphs / old.id]
         job = PairJob(names=(new.name, old.name), question=request.question)
         return await self.add(new_id(), name, paths, ImportOptions(), job)

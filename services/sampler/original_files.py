@@ -1,9 +1,11 @@
 """Where the files that each graph was imported from are, so that part of it can be saved in its own form."""
 
-import filecmp
+import hashlib
 import json
+import secrets
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -13,7 +15,9 @@ from ..domain.errors import UserError
 from ..domain.folders import graph_files
 from .importing.options import ImportOptions
 
-_RECORD, _UPLOAD = "original.json", "files"
+_RECORD, _UPLOAD, _DIGEST = "original.json", "files", "digest"
+MOST_HASHED = 2**27
+"""Bytes. Larger files would take over a tenth of a second, and are known by their sizes and times of change."""
 
 
 class Original(BaseModel):
@@ -44,11 +48,16 @@ class OriginalFiles:
         (self.folder / graph_id).mkdir(parents=True, exist_ok=True)
         text = json.dumps(original.model_dump(), default=str)  # unlike pydantic's, it takes a name that is not UTF-8
         (self.folder / graph_id / _RECORD).write_text(text, encoding="ascii")
+        if not (digest := self.folder / graph_id / _DIGEST).exists():  # of the files as they were before any label
+            digest.write_text(_digest(original), encoding="ascii")
 
     def restore(self, graph_id: str, saved: Path) -> None:
         """Take over a graph's folder from a backup. An upload in it has a new path, and new times of change."""
         original = _recorded(saved)
         shutil.rmtree(self.folder / graph_id, ignore_errors=True)
+        if (saved / _DIGEST).exists():
+            (self.folder / graph_id).mkdir(parents=True)
+            shutil.copy(saved / _DIGEST, self.folder / graph_id)
         if (saved / _UPLOAD).exists():
             self.keep_upload(graph_id, saved / _UPLOAD, original.options)
         else:
@@ -64,12 +73,20 @@ class OriginalFiles:
 
     def same(self, graph_id: str, other_id: str) -> bool:
         """Whether two graphs are known to have been read from the same bytes."""
-        if graph_id == other_id:
-            return True
-        first, second = self.find(graph_id), self.find(other_id)
-        if not (first and second and len(first.stamps) == len(second.stamps)):
-            return False
-        return all(filecmp.cmp(*pair) for pair in zip(_files(first.paths), _files(second.paths), strict=True))
+        digests = [self.folder / each / _DIGEST for each in (graph_id, other_id)]
+        return graph_id == other_id or (all(map(Path.exists, digests)) and len({*map(Path.read_bytes, digests)}) == 1)
+
+
+def _digest(original: Original) -> str:
+    digest = hashlib.sha256(repr([size for size, _ in original.stamps]).encode())
+    if sum(size for size, _ in original.stamps) > MOST_HASHED:
+        digest.update(repr((original.paths, original.stamps)).encode())
+        return digest.hexdigest()
+    with suppress(OSError, UserError):  # a backup may name files that this machine lacks
+        for file in _files(original.paths):
+            digest.update(file.read_bytes())
+        return digest.hexdigest()
+    return secrets.token_hex()
 
 
 def _files(paths: Sequence[Path]) -> list[Path]:

@@ -235,7 +235,8 @@ def _asking_as_before(plan: Plan, earlier: Plan) -> Plan:
 
 
 def _with_baseline(created: AuditCreated, graph: Graph, earlier: SamplerState, files: OriginalFiles) -> AuditCreated:
-    baseline = earlier.as_baseline(graph, created.controls.plan, files.same(earlier.created.graph_id, created.graph_id))
+    same_files = files.same(earlier.created.graph_id, created.graph_id)
+    baseline = earlier.as_baseline(graph, created.controls.plan, same_files, created.given)
     mentions = {node.mention: graph.mention_card(node.mention) for node, _ in baseline.placed}
     memberships = Groupings(graph).of(node.triple for node, _ in baseline.labels)
     taken_over = {"earlier": baseline, "mentions": mentions, "memberships": memberships}

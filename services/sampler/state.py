@@ -13,6 +13,7 @@ from ..domain.draws import AnyDraw, DrawKey
 from ..domain.estimates import Stop
 from ..domain.excerpts import with_quote
 from ..domain.facts import FactsQuestion
+from ..domain.given_labels import GivenLabels
 from ..domain.groups import GroupKey
 from ..domain.inference_graphs import Outcome
 from ..domain.messages import (
@@ -80,6 +81,7 @@ class SamplerState:
         self.outcomes: dict[DrawKey, Outcome | None] = {}
         self.stopped_by: Stop | None = None
         self.cut = 0
+        self._draws_used: int | None = None
         self.revoked: set[str] = set()
         """The names of annotators whose tokens are gone. A new invitation must not take over their answers."""
         self.wants_check = not self.controls.plan.spec.focus
@@ -131,7 +133,7 @@ class SamplerState:
                         self.cleaning.replan(controls.plan)
                 self.controls = controls
             case AuditFinished() if event.revision == self.controls.revision:
-                self.stopped_by, self.cut = event.stopped_by, event.cut
+                self.stopped_by, self.cut, self._draws_used = event.stopped_by, event.cut, event.draws
 
     @property
     def running(self) -> bool:
@@ -178,11 +180,14 @@ class SamplerState:
         for measure, design in self._designs.items():
             yield from islice(iter(design.propose, None), max(0, self._wanted[measure] - self._drawn[measure]))
 
-    def as_baseline(self, graph: Graph, plan: Plan, same_files: bool = False) -> Baseline:
+    def as_baseline(
+        self, graph: Graph, plan: Plan, same_files: bool = False, given: GivenLabels | None = None
+    ) -> Baseline:
         """What an audit of the graph's next version can take over from this one."""
         built_on, own_plan = self.created.earlier, self.controls.plan
-        earlier = EarlierAudit(self.graph, own_plan, built_on, self.draws, self.outcomes, same_files)
-        return make_baseline(graph, plan, earlier)
+        used = self._draws_used if self.stopped_by else None
+        earlier = EarlierAudit(self.graph, own_plan, built_on, self.draws, self.outcomes, same_files, used)
+        return make_baseline(graph, plan, earlier, given)
 
     def in_words(self, draw: AnyDraw) -> IgIssued:
         if draw.given:

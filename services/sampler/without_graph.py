@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..domain.baselines import Baseline
 from ..domain.draws import AnyDraw
 from ..domain.facts import FactsQuestion
+from ..domain.given_labels import GivenLabels
 from ..domain.messages import AnnotatorRevoked, AuditChanged, AuditCreated, AuditFinished
 from ..domain.plans import Plan
 from .graph import Graph
@@ -35,5 +36,7 @@ class StateWithoutGraph(SamplerState):
     def owed_draws(self) -> Iterator[AnyDraw]:
         raise DamagedGraph(self._cause)
 
-    def as_baseline(self, graph: Graph, plan: Plan, same_files: bool = False) -> Baseline:
+    def as_baseline(
+        self, graph: Graph, plan: Plan, same_files: bool = False, given: GivenLabels | None = None
+    ) -> Baseline:
         raise DamagedGraph(self._cause)

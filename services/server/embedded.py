@@ -83,11 +83,12 @@ class Embedded:
         self._imports.remember(stamp, self.data / "graphs" / graph.id, graph.id)
         return graph
 
-    def earlier_audit(self, path: Path) -> AuditView | None:
+    def earlier_audit(self, path: Path, focus: object = None) -> AuditView | None:
         """The one to build on, among the audits of every version of the graph at this path."""
         here = path.resolve()
         versions = {graph.id for graph in self._versions(path) if self._imports.origin(graph.id) in (None, here)}
-        return self.client.best_baseline([audit for audit in self.client.audits() if audit.graph_id in versions])
+        audits = [audit for audit in self.client.audits() if audit.graph_id in versions]
+        return self.client.best_baseline(audits, focus)
 
     def can_build_on(self, audit: AuditView) -> bool:
         return self._is_whole(audit.graph_id)
@@ -117,6 +118,8 @@ class Embedded:
                 self.client.change_audit(audit.id, **changes)
                 return self.client.steer(audit.id, "resume"), False
         before_new()
+        if fresh and not baseline and asked.baseline == "last":
+            given["baseline"] = self.client.last_audit(graph_id, asked.focus, of_others=not asked.focus)
         return self.client.start_audit(**given | ({"baseline": baseline} if baseline else {})), True
 
     def add_judge(self, model: str, function: JudgeFunction) -> None:

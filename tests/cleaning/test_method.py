@@ -31,6 +31,17 @@ def cleaned(graph, right=RIGHT, judge=None, **settings):
     return audit, kept, Selection.of(audit.sampler).kept
 
 
+def test_the_count_that_is_reported_is_the_count_that_is_saved_whatever_came_after_the_stop(tmp_path):
+    graph = imported(tmp_path, files(SIZE, confidence=lambda n: NOISY[n]))
+    audit = LocalAudit(graph, make_plan(AuditSpec(keep_accuracy=0.9, seed=1), graph.population))
+    team = [
+        Person(str(n), lambda asked: VERDICTS[RIGHT[asked.triple]], seconds=lambda _, n=n: 1 + n) for n in range(20)
+    ]
+    found = audit.run_team(team)["triples"]
+    assert audit.meter.answers > found.draws
+    assert found.kept.triples == Selection.of(audit.sampler).kept.sum()
+
+
 def test_a_bet_against_the_true_number_of_errors_is_fair():
     """Over every order of four draws from nine triples, of which three are wrong."""
     money = []

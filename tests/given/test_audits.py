@@ -124,6 +124,18 @@ async def test_through_the_api_to_a_reaudit_and_back_from_the_labels_file(api):
     assert (await verified(api, second)).estimate == pytest.approx(0.8, abs=0.1)
 
 
+@pytest.mark.parametrize("size", [30, 1000])
+async def test_given_labels_correct_the_answers_that_a_reaudit_takes_over(api, size):
+    graph_id = (await api.upload(plain_graph(size)))["id"]
+    lax = await api.audit(graph_id, margin=0.02 if size == 30 else 0.05)
+    await api.work(lax, lambda task: {"verdict": "correct"})
+    errors = await send(api, graph_id, "id,label\n" + "".join(f"t{n},0\n" for n in range(0, size, 5)))
+    gate = await api.audit(graph_id, baseline=lax, labels=errors["id"], threshold=0.85)
+    await api.work(gate, every_fifth_wrong)
+    found = await verified(api, gate)
+    assert (found.decision, found.low <= 0.8, found.high) == ("fail", True, pytest.approx(0.8))
+
+
 async def test_breakdowns_and_an_audit_of_one_group_count_given_errors_where_they_are(api):
     """Both predicates are 40% wrong, and every error of the first is given."""
     rows = "".join(f"t{n}\ts{n}\t{'ab'[n % 2]}\to{n}\n" for n in range(1000))

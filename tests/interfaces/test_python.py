@@ -67,3 +67,24 @@ async def test_the_client_runs_an_audit_and_raises_what_the_server_says(api):
             stranger.audits()
 
     await asyncio.to_thread(use)
+
+
+def test_the_last_audit_of_the_same_rows_is_built_on_and_can_be_broken_down_or_narrowed(tmp_path):
+    frame = pd.DataFrame(
+        {"subject": f"s{n}", "predicate": "p", "object": f"o{n}", "by": "ab"[n % 2]} for n in range(900)
+    )
+    asked = []
+
+    def audit(frame, **settings):
+        asked.clear()
+        return kgaudit.audit(
+            frame, lambda card: asked.append(card.id) or card.subject[-1] != "0", data=tmp_path, **settings
+        )
+
+    audit(frame, margin=0.07, design="srs", seed=1)
+    groups = audit(frame, margin=0.08, baseline="last", by="by").breakdowns_frame()
+    assert (len(asked), max(groups.high - groups.low) < 0.4) == (0, True)
+    focus = {"focus": {"by": "by", "group": "a"}, "by": "by", "baseline": "last"}
+    audit(frame, margin=0.07, **focus)
+    audit(frame.drop(index=1), margin=0.08, **focus)
+    assert not asked

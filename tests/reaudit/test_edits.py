@@ -10,12 +10,13 @@ from benchmarks.linking import mention_rows
 from benchmarks.versions import relinked, replaced
 from kgaudit.domain.baselines import JOINT
 from kgaudit.domain.costs import PRESETS
-from kgaudit.domain.inference_graphs import NONE, TripleNode
+from kgaudit.domain.inference_graphs import NONE, TripleNode, Verdict
 from kgaudit.domain.plans import AuditSpec
 from kgaudit.sampler.designs.reaudit.joint import Group, Shown, joint_draws
 from kgaudit.sampler.designs.reaudit.mentions import Relinking
 from kgaudit.sampler.designs.tags import mention_tags, successors
-from tests.linking.audits import audited, imported, triple_rows
+from kgaudit.simulator.loop import LocalAudit, Person
+from tests.linking.audits import audited, imported, plan_for, triple_rows
 
 LABELS = np.random.default_rng(0).choice(["1", "0", "unsure"], 4000, p=[0.68, 0.17, 0.15])
 ROWS = [row | {"subject": f"s{at // 4}"} for at, row in enumerate(triple_rows(LABELS))]
@@ -97,3 +98,30 @@ def test_the_changed_share_of_links_is_the_distance_between_the_two_measures(tmp
     assert Relinking(old, new, successors(mention_tags(old), mention_tags(new))).changed(unit) == pytest.approx(
         1 - shared
     )
+
+
+def test_a_deleted_error_that_a_later_build_brings_back_is_not_asked_again(tmp_path_factory, first):
+    audit, _, _ = audited(*first)
+    errors = {row for row, label in audit.inference.labels.items() if label.verdict == Verdict.INCORRECT}
+    cleaned = imported(tmp_path_factory, [row for at, row in enumerate(ROWS) if at not in errors])
+    for version in (cleaned, cleaned, first):
+        audit, _, _ = audited(*version, audit)
+    assert errors.isdisjoint(answer.question.triple for answer in audit.collector.answers.values())
+
+
+def test_no_unsure_share_comes_of_rounding(tmp_path_factory):
+    rows = triple_rows([int(n % 5 > 0) for n in range(700)])
+    earlier, _, _ = audited(*imported(tmp_path_factory, rows))
+    for deleted in (1, 2, 3, 7):
+        assert audited(*imported(tmp_path_factory, rows[deleted:]), earlier)[1].unsure is None
+
+
+def test_the_change_starts_from_the_figure_that_a_team_was_given(tmp_path_factory, first):
+    graph, gold = first
+    team = LocalAudit(graph, plan_for(graph, threshold=0.6), 0)
+    people = [Person(str(n), gold.answer, seconds=lambda _, n=n: 1 + n) for n in range(20)]
+    before = team.run_team(people)["triples"]
+    assert team.meter.answers > 1.2 * before.draws
+    team.gold = gold
+    _, found, _ = audited(*imported(tmp_path_factory, replaced(ROWS, 0.3, np.random.default_rng(0), 1)), team)
+    assert found.change.estimate == pytest.approx(found.estimate - before.estimate, abs=0.005)

@@ -25,8 +25,8 @@ def where_errors_are(report: Report) -> Iterator[RenderableType]:
         yield Text("\n" + inert(words.worse_groups(report.breakdowns)), style="bold")
     if shown := words.telling(report.breakdowns)[:BREAKDOWNS_SHOWN]:
         yield _table(shown)
-    if undivided := words.undivided(report.breakdowns):
-        yield Text(inert(undivided), style="dim")
+    for remark in filter(None, (words.undivided(report.breakdowns), words.after_edits(report.breakdowns))):
+        yield Text(inert(remark), style="dim")
     named = [f"{by}={group.name}" for by, group in named_worse(report.breakdowns) if group.groups == 1]
     if named and not report.method.spec.focus:
         flags = f"--focus {shlex.quote(inert(named[0]))} --margin 0.05"

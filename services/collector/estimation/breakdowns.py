@@ -141,7 +141,8 @@ def break_down(
             found = _accuracy(sample, row, group, correlation, confidence, crowd, size)
             yield replace(found, worse=worse, faults={tag: met.count(tag) for tag in met})
 
-    return [Breakdown(by, sorted(results(by, rows), key=_rank)) for by, rows in tables.items()]
+    left = {by: sum(each.left for code, each in turnovers.get(by, {}).items() if code != GONE) for by in tables}
+    return [Breakdown(by, sorted(results(by, rows), key=_rank), left[by]) for by, rows in tables.items()]
 
 
 def _parts(

@@ -1,6 +1,7 @@
 """The draws of an audit that cleans: which cut they show to be accurate enough, and when more would add little."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from ...domain.cleaning.curve import Curve
 from ...domain.cleaning.cuts import USUAL_DRAWS, Sample, Seen, cut_sizes
@@ -46,6 +47,8 @@ class CleaningSeries(Series):
         self._seen: list[Seen] = []
         self._shown = -1
         self._kept = Kept(self._target, 0, 0.0, None, 0, 0)
+        self.late: list[tuple[AnyDraw, Outcome]] = []
+        """The completed draws beyond those that it rests on."""
 
     def extend(self, draw: AnyDraw, outcome: Outcome) -> None:
         assert isinstance(draw, Draw)
@@ -66,8 +69,20 @@ class CleaningSeries(Series):
     def estimate(self, out_of_budget: bool) -> Estimate:
         result = super().estimate(out_of_budget)
         untested = out_of_budget and not self.stopped_by and self.count % TEST_EVERY
-        result.kept = self._test(Sample(self._sizes, self._seen))[1] if untested else self._kept
+        kept = self._test(Sample(self._sizes, self._seen))[1] if untested else self._kept
+        result.kept = self._with_late(kept) if result.stopped_by else kept
         return result
+
+    def _with_late(self, kept: Kept) -> Kept:
+        """A late label shows nothing of a cut, but its own triple is kept or dropped by it."""
+        triples, confirmed, size = kept.triples, kept.confirmed, self._sizes[-1]
+        for draw, outcome in self.late:
+            assert isinstance(draw, Draw)
+            right = outcome.triples[draw.units[0].triple].verdict == Verdict.CORRECT
+            band = draw.place[0] if self._ranking and draw.place else -1
+            triples, confirmed = triples + right - (self._sizes[band] <= kept.cut), confirmed + right
+        accuracy = (kept.accuracy or 1.0) if triples else None
+        return replace(kept, triples=triples, share=triples / size, confirmed=confirmed, accuracy=accuracy)
 
     def draws_to_go(self) -> float:
         return max(FEWEST_DRAWS, USUAL_DRAWS - self.count)

@@ -61,7 +61,11 @@ class Estimation:
         return self._current(measure).stopped_by is not None
 
     def estimate(self, measure: Measure, out_of_budget: bool = False) -> Estimate:
-        return self._current(measure).estimate(out_of_budget)
+        series, draws = self._current(measure), self._draws[measure]
+        if isinstance(series, CleaningSeries):
+            outcomes = self._outcomes[measure].items()
+            series.late = [(draws[n], outcome) for n, outcome in outcomes if n >= series.count and n in draws]
+        return series.estimate(out_of_budget)
 
     def horizon(self, measure: Measure) -> int:
         """Annotators may start the draws numbered below this: those that the estimate will very likely need."""
@@ -88,6 +92,8 @@ class Estimation:
     def expected_draws(self, measure: Measure) -> int:
         """A forecast of how many draws, in all, the estimate will rest on."""
         series = self._current(measure)
+        if series.needs_votes:  # A draw takes two votes or more, and each of these one.
+            return series.count + max(1, (series.crowd.splits + series.crowd.unconfirmed) // 2)
         return series.count + (0 if series.stopped_by else max(1, round(series.draws_to_go())))
 
     def series(self, measure: Measure) -> Series:

@@ -26,6 +26,7 @@ _pages.filters |= {
     "named_worse": groups.named_worse,
     "worse_groups": group_wording.worse_groups,
     "undivided": group_wording.undivided,
+    "after_edits": group_wording.after_edits,
     "telling": group_wording.telling,
     "accuracy": group_wording.accuracy,
     "errors_held": group_wording.errors_held,

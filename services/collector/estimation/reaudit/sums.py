@@ -31,9 +31,8 @@ def weighted_sum(addends: Sequence[Addend]) -> Reading:
     mean = sum(weight * (1 - reading.unsure) * (reading.mean or 0.0) for weight, reading, *_ in addends) / judged
     verdicts = {addend.reading.unanimous for addend in addends if addend.reading.mean is not None}
     moments = _sum_of_errors([_error(addend, mean, judged) for addend in addends])
-    return Reading(
-        mean, *moments, unsure=max(0.0, 1 - judged), unanimous=verdicts.pop() if len(verdicts) == 1 else None
-    )
+    unsure = max(0.0, sum(addend.weight * addend.reading.unsure for addend in addends))
+    return Reading(mean, *moments, unsure=unsure, unanimous=verdicts.pop() if len(verdicts) == 1 else None)
 
 
 def difference(earlier: Addend, others: Sequence[Addend], old: float, new: float, limit: float) -> Difference:

@@ -4,9 +4,9 @@ docs/methods/decisions.md gives the reasoning.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,13 +24,14 @@ from ....domain.baselines import (
 )
 from ....domain.cards import TripleCard
 from ....domain.draws import AnyDraw, Draw, DrawKey, LinkingDraw
+from ....domain.given_labels import GivenLabels
 from ....domain.inference_graphs import NONE, InferenceGraph, Outcome, TripleNode, Verdict
 from ....domain.plans import Measure, Plan
 from ....domain.ratio_baselines import RatioBaseline
 from ....domain.tallies import confirmed, patterns_of
 from ...graph import Graph, Rows
 from ...groupings import Groupings
-from ..tags import cited_triple_tags, mention_tags, reseeded, successors, triple_tags
+from ..tags import Tags, cited_triple_tags, mention_tags, reseeded, successors, triple_tags
 from .deleted import DeletedTriples
 from .joint import Group, Shown, joint_draws, shown_by
 from .mentions import Relinking
@@ -46,6 +47,8 @@ JOINT_SAMPLED = 0.1
 """Joint draws are with replacement, which wastes more than they save once this share of a graph has been sampled."""
 JOINT_UNEXPLAINED = 0.8
 """They save about a fifth, and use no predictions. Predictions that leave less of the variance than this save more."""
+MOST_RETIRED = 20_000
+"""They are stored with the audit. This is years of weekly audits."""
 FORGOTTEN_CHANGE = 0.25
 """Once this share of the links has changed, a sample at ±5% is worth under 1% of a fresh one and is dropped."""
 
@@ -61,6 +64,8 @@ class EarlierAudit:
     outcomes: Mapping[DrawKey, Outcome | None]
     same_files: bool = False
     """The new graph was imported from the very files that this one was, so nothing in it follows from the labels."""
+    draws_used: int | None = None
+    """The draws of triples that its result rests on, if it has finished. A re-audit starts from that same figure."""
 
     @property
     def built_on(self) -> TripleBaseline | None:
@@ -75,11 +80,17 @@ class EarlierAudit:
             yield self.draws[key], outcome
 
     def sampled_triples(self) -> list[tuple[Draw, Outcome]]:
-        return [(draw, outcome) for draw, outcome in self.completed("triples") if isinstance(draw, Draw)]
+        used = islice(self.completed("triples"), self.draws_used)
+        return [(draw, outcome) for draw, outcome in used if isinstance(draw, Draw)]
 
 
-def make_baseline(graph: Graph, plan: Plan, earlier: EarlierAudit) -> DifferenceBaseline:
-    """Match the two versions by content. This reads both graphs whole, and stores one array with the new one."""
+def make_baseline(
+    graph: Graph, plan: Plan, earlier: EarlierAudit, given: GivenLabels | None = None
+) -> DifferenceBaseline:
+    """Match the two versions by content. This reads both graphs whole, and stores one array with the new one.
+
+    Labels that are `given` to the re-audit replace the earlier ones, in the earlier samples too.
+    """
     earlier = replace(earlier, outcomes={key: confirmed(outcome) for key, outcome in earlier.outcomes.items()})
     own = earlier.baseline if isinstance(earlier.baseline, DifferenceBaseline) else None
     seed = reseeded(plan.seed, own.seed if own else earlier.plan.seed)
@@ -87,16 +98,20 @@ def make_baseline(graph: Graph, plan: Plan, earlier: EarlierAudit) -> Difference
     rows = successors(tags(earlier.graph), tags(graph))
     same_question = earlier.plan.question in (None, plan.question)
     verdicts = _verdicts(earlier) if same_question else {}
+    corrected = {node.triple: verdict for node, verdict in given.labels} if given else {}
+    returned, retired = _returning(own.retired if own and same_question else (), tags(graph))
+    retired += [(tags(earlier.graph).item(old), verdict) for old, verdict in verdicts.items() if rows.item(old) == NONE]
+    labels = returned | {rows.item(old): verdict for old, verdict in verdicts.items() if rows.item(old) != NONE}
     relinking = Relinking(earlier.graph, graph, successors(mention_tags(earlier.graph), mention_tags(graph)))
     groups = relinking.groups(earlier.baseline.placed if earlier.baseline else (), earlier.outcomes.values())
     sound = not isinstance(earlier.baseline, RatioBaseline)  # whose estimate an edit may have biased
     sound &= plan.spec.focus == earlier.plan.spec.focus  # a group is often chosen because its labels looked bad
     samples_triples = "triples" in plan.measures and plan.spec.design != "kgeval" and same_question
+    triples = _triples(graph, plan, earlier, rows, verdicts, seed) if sound and samples_triples else None
     return DifferenceBaseline(
         labels=tuple(
             (TripleNode(row, graph.subject.item(row), graph.source.item(row), 0.5), verdict)
-            for triple, verdict in sorted(verdicts.items())
-            if (row := rows.item(triple)) != NONE
+            for row, verdict in sorted((labels | corrected).items())
         ),
         placed=relinking.carry(groups),
         votes={
@@ -104,8 +119,9 @@ def make_baseline(graph: Graph, plan: Plan, earlier: EarlierAudit) -> Difference
             for measure in plan.measures
             if measure == "linking" or (measure == "triples" and same_question)  # the other measures ask afresh
         },
+        retired=tuple(retired[-MOST_RETIRED:]),
         seed=seed,
-        triples=_triples(graph, plan, earlier, rows, verdicts, seed) if sound and samples_triples else None,
+        triples=triples and _with_corrections(triples, corrected),
         links=_links(plan, earlier, relinking) if sound and "linking" in plan.measures else (),
     )
 
@@ -114,6 +130,28 @@ def deleted_cards(baseline: Baseline | None, draw: AnyDraw) -> dict[int, TripleC
     """The words of a draw's deleted triples, which the graph no longer has."""
     stored = baseline.triples.deleted_sample if isinstance(baseline, DifferenceBaseline) and baseline.triples else ()
     return {node.triple: card for node, card in stored if node in draw.ig.triples}
+
+
+def _returning(
+    retired: Sequence[tuple[int, Verdict]], tags: Tags
+) -> tuple[dict[int, Verdict], list[tuple[int, Verdict]]]:
+    """The labels of the triples that have come back, by row; and the others."""
+    found = np.flatnonzero(np.isin(tags, np.array([tag for tag, _ in retired], np.uint64)))
+    rows = dict(zip(tags[found].tolist(), found.tolist(), strict=True))
+    returned = {rows[tag]: verdict for tag, verdict in retired if tag in rows}
+    return returned, [(tag, verdict) for tag, verdict in retired if tag not in rows]
+
+
+def _with_corrections(baseline: TripleBaseline, labels: Mapping[int, Verdict]) -> TripleBaseline:
+    def corrected(sample: Sample) -> Sample:
+        own = {triple: labels[row] for triple, row in sample.rows.items() if row in labels}
+        return replace(sample, verdicts=sample.verdicts | own)
+
+    estimates = (
+        replace(each, samples=tuple((weight, corrected(sample)) for weight, sample in each.samples))
+        for each in baseline.estimates
+    )
+    return replace(baseline, estimates=tuple(estimates))
 
 
 def _verdicts(earlier: EarlierAudit) -> dict[int, Verdict]:
