@@ -131,13 +131,23 @@ def test_an_ontology_that_is_only_found_is_not_certain(load):
 
 
 def document(names, predicate, node):
-    nodes = [{"id": f"e{number}"} | node(name) for number, name in enumerate(names)]
-    return {"text": " ".join(names), "nodes": nodes, "edges": [{"source": "e0", "target": "e1", "type": predicate}]}
+    nodes = [{"id": f"ent_{'ab'[number]}"} | node(name) for number, name in enumerate(names)]
+    return {
+        "text": " ".join(names),
+        "nodes": nodes,
+        "edges": [{"source": "ent_a", "target": "ent_b", "type": predicate}],
+    }
 
 
 @pytest.mark.parametrize("apart", [False, True])
 @pytest.mark.parametrize(
-    "node", [lambda n: {"name": n}, lambda n: {"label": n}, lambda n: {"label": "Thing", "properties": {"name": n}}]
+    "node",
+    [
+        lambda n: {"name": n},
+        lambda n: {"text": n},
+        lambda n: {"label": n},
+        lambda n: {"label": "Thing", "properties": {"name": n}},
+    ],
 )
 def test_ids_may_start_again_in_each_document(load, node, apart):
     documents = document(("Ann", "Oslo"), "born in", node), document(("Bo", "Acme"), "founded", node)
@@ -165,7 +175,9 @@ def test_ids_that_start_again_in_a_flat_table_are_refused_with_advice_that_works
         (("玛丽·居里", "华沙"), ("人物", "城市"), False),
         (("n1", "n2"), ("Ann Lee", "Bo Dahl"), True),
         (("alee", "dahl"), ("Ann Lee", "Bo Dahl"), True),
-        (("DEU", "CHE"), ("Germany", "Switzerland"), True),
+        (("MSFT", "EGLL"), ("Microsoft", "Heathrow"), True),
+        (("ceo", "company"), ("Ann Lee", "Acme"), True),
+        (("Apollo 11", "R2 (robot)"), ("Flight", "Machine"), False),
     ],
 )
 def test_an_id_that_is_a_name_keeps_it(load, heading, ids, said, replaced):
@@ -210,3 +222,46 @@ def test_duplicates_name_the_column_in_which_they_differ_and_keep_all_stored_val
     imported = load(files, by=["ok"])
     assert "give --qualifier year" in imported.notes
     assert imported.graph.kept["ok"].values.all() == ["no | yes"]
+
+
+def test_other_keys_and_places_never_make_a_claim_up(load):
+    partial = [
+        {"subject": "Ann", "predicate": "worked at", "object": None, "from": "1902", "to": "1909", "tokens": 412}
+    ]
+    imported = load({"t.jsonl": json_lines(*partial, {"subject": "a", "predicate": "p", "object": "b"})})
+    assert (imported.claims, imported.skipped, imported.report.sources) == (
+        [("a", "p", "b")],
+        [(1, "has no object")],
+        0,
+    )
+    planets = {
+        "entities": [{"name": name} for name in ("Mars", "Phobos", "Deimos")],
+        "triples": [{"subject": "Mars", "predicate": "moons", "object": 2}],
+    }
+    assert load({"t.jsonl": json_lines(planets, planets)}).claims[0] == ("Mars", "moons", "2")
+
+
+def test_ends_that_are_spans_read_as_their_words(load):
+    spans = [
+        {"id": n, "label": "ORG", "start_offset": start, "end_offset": start + 4} for n, start in ((7, 0), (8, 10))
+    ]
+    row = {"text": "Acme owns Bolt", "entities": spans, "relations": [{"from_id": 7, "to_id": 8, "type": "owns"}]}
+    assert load({"t.jsonl": json_lines(row, row)}).claims[0] == ("Acme", "owns", "Bolt")
+
+
+def test_numbered_entries_and_a_late_change_of_key_lose_no_triple(load):
+    def triples(n):
+        return [{"subject": f"s{n}", "predicate": "p", "object": "o"}]
+
+    assert (
+        load({"t.json": json_lines({"entries": [{str(n): {"set": triples(n)}} for n in range(3)]})}).report.triples == 3
+    )
+    late = ({"text": f"text {n}", "triples" if n < 300 else "relations": triples(n)} for n in range(310))
+    assert load({"t.jsonl": json_lines(*late)}).report.triples == 310
+
+
+def test_ids_that_start_again_for_each_type_are_refused(load):
+    nodes = [(n, f"{kind}{n}", kind) for kind, count in (("Drug", 6), ("Illness", 2)) for n in range(count)]
+    files = {"nodes.csv": csv_text(("id", "name", "type"), *nodes), "edges.csv": "source,relation,target\n0,treats,1\n"}
+    with pytest.raises(UserError, match="ids stand for several things"):
+        load(files)

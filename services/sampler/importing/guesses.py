@@ -64,18 +64,23 @@ def _check_ids(work: Workspace, reading: Reading) -> None:
     """An id goes by its first name. That is right for an alias, and wrong if the id was used again."""
     if {"subject", "node_name"} & work.options.columns.keys():
         return
-    ids, reused, example = work.row(f"""
-        SELECT count(*), count(*) FILTER (unlike), min((name, first, last)) FILTER (unlike) FROM (
+    ids, reused, typed, example = work.row(f"""
+        SELECT count(*), count(*) FILTER (unlike), count(*) FILTER (unlike AND types > 1),
+            min((name, first, last)) FILTER (unlike) FROM (
             SELECT name, arg_min(label, rowid) AS first, arg_max(label, rowid) AS last,
+                count(DISTINCT type) FILTER (declared) AS types,
                 NOT list_has_any(string_split(lower(first), ' '), string_split(lower(last), ' ')) AS unlike
-            FROM read_nodes WHERE rowid < {SAMPLE} AND label IS NOT NULL GROUP BY name
+            FROM read_nodes WHERE rowid < {SAMPLE} AND label IS NOT NULL
+                AND name IN (SELECT unnest([subject, object]) FROM read_triples WHERE rowid < {SAMPLE})
+            GROUP BY name
         )
-    """) or (0, 0, None)
-    if reused > 1 and 2 * reused > ids:
+    """) or (0, 0, 0, None)
+    if typed > 1 or (reused > 1 and 2 * reused > ids):
         id_, first, last = map(excerpt, example)
         raise UserError(
-            f"{reading.triples[0].file}: most ids have several names. {id_} is both {first} and {last}. If ids start "
-            "again in each document, map the names themselves, as in --column subject=NAME --column object=NAME. "
+            f"{reading.triples[0].file}: ids stand for several things. {id_} is both {first} and {last}. If ids start "
+            "again in each document or type, make them unique, or map the names themselves, as in "
+            "--column subject=NAME --column object=NAME. "
             "If they are other names for one thing, map the columns of ids in that way, and the first name is shown."
         )
 
@@ -101,7 +106,8 @@ def note_unused_differences(work: Workspace, reading: Reading) -> None:
     if names := [reading.columns[n] for n, count in zip(others, most, strict=True) if count > 1]:
         work.note(
             f"Rows that were skipped as duplicates differ in {listing(names)}. "
-            f"If that is part of the claim, give --qualifier {names[0]}."
+            f"If that is part of the claim, give --qualifier {names[0]}; if it is their source, "
+            f"--column source={names[0]}."
         )
 
 

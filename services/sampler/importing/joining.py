@@ -40,7 +40,8 @@ def _name_ids_by_file(work: Workspace, screened: Screened) -> None:
         WHERE declared AND label IS NOT NULL AND home IN (SELECT {name()} FROM (SELECT DISTINCT file FROM read_triples))
         GROUP BY ALL
     """)
-    if work.count("(SELECT 1 FROM own_names GROUP BY node HAVING count(DISTINCT own) > 1)"):
+    shared = "(SELECT count(DISTINCT own) AS names FROM own_names GROUP BY node HAVING count(*) > 1)"
+    if (reused := work.count(f"{shared} WHERE names > 1")) > 1 and 2 * reused > work.count(shared):
         for table, column in (("read_triples", "subject"), ("read_triples", "object"), ("read_nodes", "name")):
             work.db.execute(
                 f"UPDATE {table} SET {column} = own FROM own_names WHERE {column} = node AND {name()} = home"

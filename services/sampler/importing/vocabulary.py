@@ -3,7 +3,6 @@
 Headings match whatever their letter case and spacing. `a.b` is the field `b` of a JSON object `a`.
 """
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -85,13 +84,18 @@ STYLES = _words("color colour shape style arrows")
 
 NODE_IDS = _words(":id _id ~id id node_id entity_id node_index identity uuid uri iri curie qid key parent.key index")
 NODE_NAMES = _words("name title entity_name node_name display_name pref_label lbl surfaceform entity")
-NAME_LIKE = re.compile(r"[^\W\d_](?:[^\W\d]|[ .'’·&,-]){2,}|[\u3040-\u9fff]{2}")
-"""An id that reads as a name: words, with no digit, colon or slash."""
+ENTITY_KINDS = frozenset(
+    _words("""
+    person per people organization organisation org company location loc place gpe city country date event concept
+    product entity thing element misc 人物 人 组织 机构 公司 地点 城市 国家 事件 概念
+""")
+)
+"""Types that are common enough to tell that a `label` is no name, even in a small graph."""
 NODE_NAME_PROPERTIES = _words("properties.label properties.id fileName properties.path properties.value")
 NODE_ROLES: Mapping[str, Words] = {
     "type": _words("labels _labels :label ~label labelV entity_type node_type type category kind"),
     "description": ("description", "summary", "definition"),
-    "text": ("text", "content", "page_content"),
+    "text": ("text", "content", "page_content", "original_text"),
     "alias": ("uuid", "properties.id"),
     "document": ("ref_doc_id", "document_id", "fileName"),
     "chunks": ROLES["chunks"],
@@ -117,6 +121,8 @@ EDGE_LISTS = _words(
 )
 TRIPLE_LISTS = ("triples", "triplets")
 """A model may call the list one of these in one answer and the other in the next, in any letter case."""
+OTHER_LISTS = ("relations", "relationships")
+"""Or one of these, which beside a list of triples mean something else."""
 TRIPLE_HINTS = _words("tripl tuple spo relation fact edge kg graph extract output predict result")
 """Lists of three cells are taken for triples only under a key that holds one of these."""
 NODE_LISTS = _words("nodes entities vertices vertexSet")
@@ -124,12 +130,12 @@ SOURCE_LISTS = _words("sources chunks text_units kv_store_text_chunks")
 
 # What a pipeline stores about its own work
 
-PASSAGE_TYPES = _words("Chunk __Chunk__ text_chunk TextChunk DocumentChunk TextUnit Episodic")
+PASSAGE_TYPES = _words("Chunk __Chunk__ text_chunk TextChunk DocumentChunk TextUnit Episodic Text")
 DOCUMENT_TYPES = _words("Document __Document__ TextDocument")
 GROUP_TYPES = _words("Community __Community__ Saga Finding")
 ENTITY_TYPES = _words("__Entity__ Entity")
 """A node with one of these was extracted, even if it is also a `Document` or a `Community`."""
-MENTION_LINKS = _words("MENTIONS HAS_ENTITY FROM_CHUNK MENTIONED_IN EXTRACTED_FROM CONTAINS_ENTITY")
+MENTION_LINKS = _words("MENTIONS HAS_ENTITY FROM_CHUNK MENTIONED_IN EXTRACTED_FROM CONTAINS_ENTITY SOURCE")
 GROUP_LINKS = _words("IN_COMMUNITY HAS_MEMBER")
 STRUCTURE_LINKS = _words("""
     PART_OF FROM_DOCUMENT HAS_CHUNK FIRST_CHUNK NEXT_CHUNK SIMILAR PARENT_COMMUNITY HAS_FINDING HAS_EPISODE

@@ -9,16 +9,17 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from ....domain.errors import UserError
+from ..id_names import is_written_as_name, names_it
 from ..quoting import listing
 from ..tables import WRAPPERS, IsHeader, match_key
 from ..vocabulary import (
     EDGE_ENDS,
     EDGE_LISTS,
     END_SUFFIXES,
-    NAME_LIKE,
     NODE_IDS,
     NODE_LISTS,
     NODE_NAMES,
+    OTHER_LISTS,
     SOURCE_LISTS,
     TOKENS,
     TRIPLE_ENDS,
@@ -38,6 +39,7 @@ MAX_FIELDS = 50
 
 _EDGES, _NODES, _SOURCES = (set(map(match_key, names)) for names in (EDGE_LISTS, NODE_LISTS, SOURCE_LISTS))
 _ENDS = {match_key(end + suffix) for pair in TRIPLE_ENDS + EDGE_ENDS for end in pair for suffix in END_SUFFIXES}
+_SUBJECTS = {match_key(first + suffix) for first, _ in TRIPLE_ENDS + EDGE_ENDS for suffix in END_SUFFIXES}
 
 
 class Batch(NamedTuple):
@@ -69,8 +71,9 @@ def batches(value: Any, path: JsonPath, parent: dict[str, Any], holder: dict[str
         yield Batch(parent, (), holder)
 
 
-def other_spellings(key: str, keys: Iterable[str]) -> list[str]:
-    return [other for other in keys if other != key and {key.lower(), other.lower()} <= set(TRIPLE_LISTS)]
+def other_spellings(key: str, keys: Iterable[str], words: Iterable[str] = (*TRIPLE_LISTS, *OTHER_LISTS)) -> list[str]:
+    """Those of the `keys` that may stand for this one in an object that lacks it."""
+    return [other for other in keys if other != key and {key.lower(), other.lower()} <= set(words)]
 
 
 def rows_in(value: Any) -> Iterator[Any]:
@@ -161,7 +164,11 @@ def find_rows(file: str, found: dict[JsonPath, list[Any]], is_header: IsHeader) 
     for paths in (keyed, cells, [path for path in named if isinstance(found[path][0], dict)], lists):
         outermost = [path for path in paths if not any(path[:depth] in paths for depth in range(len(path)))]
         best = [path for path in outermost if path in named] or outermost
-        if any(path[:-1] != best[0][:-1] or not other_spellings(best[0][-1], path[-1:]) for path in best[1:]):
+        if len(numbered := {tuple(ANY_KEY if key.isdecimal() else key for key in path) for path in best}) < len(best):
+            best = sorted(numbered)
+        if any(
+            each[:-1] != best[0][:-1] or not other_spellings(best[0][-1], each[-1:], TRIPLE_LISTS) for each in best[1:]
+        ):
             raise UserError(
                 f"{file} holds several lists: {listing([spelt(path) for path in best])}. "
                 f"Name the one with the triples, as in --rows {spelt(best[0])}."
@@ -215,11 +222,10 @@ def local_names(batch: Batch, key: str) -> dict[str, str]:
         first = next(rows_in(node), None)
         fields = _cells(first)
         id_ = next((fields[key] for key in map(match_key, NODE_IDS) if key in fields), place)
-        keys, label = (
-            (("name",), None) if NAME_LIKE.fullmatch(str(id_)) else ((*NODE_NAMES, "text"), fields.get("label"))
-        )
-        given = (fields[key] for key in map(match_key, keys) if key in fields)
-        if name := next(given, None) or _spanned(batch.holder.get("tokens"), fields) or label:
+        keys = ("name",) if is_written_as_name(str(id_)) else (*NODE_NAMES, "text")
+        given = next((fields[key] for key in map(match_key, keys) if key in fields), None)
+        label = fields["label"] if "label" in fields and names_it(str(id_), str(fields["label"])) else None
+        if name := given or spanned(batch.holder, first) or label:
             names[str(id_)] = name
     return names
 
@@ -232,15 +238,20 @@ def _cells(node: Any) -> dict[str, Any]:
     }
 
 
-def _spanned(tokens: Any, node: dict[str, Any]) -> str:
-    start, end = (str(node.get(key)) for key in ("start", "end"))
-    is_span = isinstance(tokens, list) and start.isdecimal() and end.isdecimal()
-    return " ".join(map(str, tokens[int(start) : int(end)])) if is_span else ""
+def spanned(document: dict[str, Any], node: Any) -> str:
+    """The words that a node covers: of its document's tokens, or else of its text."""
+    cells, whole = _cells(node), document.get("tokens") or document.get("text")
+    start, end = (str(cells.get(key, cells.get(f"{key}offset"))) for key in ("start", "end"))
+    if not (isinstance(whole, list | str) and start.isdecimal() and end.isdecimal()):
+        return ""
+    part = whole[int(start) : int(end)]
+    return part if isinstance(part, str) else " ".join(map(str, part))
 
 
 def with_names(row: Any, names: dict[str, str]) -> Any:
-    if isinstance(row, list):
+    """Beside a subject that is no id, an object such as `2` is a number."""
+    if isinstance(row, list) and str(row[0]) in names:
         return [cell if place == 1 else names.get(str(cell), cell) for place, cell in enumerate(row)]
-    if isinstance(row, dict):
+    if isinstance(row, dict) and any(match_key(key) in _SUBJECTS and str(cell) in names for key, cell in row.items()):
         return {key: names.get(str(cell), cell) if match_key(key) in _ENDS else cell for key, cell in row.items()}
     return row

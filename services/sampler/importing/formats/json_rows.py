@@ -106,11 +106,13 @@ class _Content:
         return replace(json_table(self.work, self.file.name, lines), many_parents=_holders(first) > 1)
 
     def has_local_ids(self, path: JsonPath, nodes: str) -> bool:
-        """Whether ends are places in a list of nodes, or ids that mean something else in the next document."""
+        """Whether ends are places in a list of nodes, ids of spans, or ids that each document uses anew."""
         meanings = defaultdict(set)
         for batch in self._first_batches(path):
             names = json_paths.local_names(batch, nodes)
             if list(names) == list(map(str, range(len(names)))) and names and not _lists_ids(batch.holder[nodes]):
+                return True
+            if names and json_paths.spanned(batch.holder, batch.holder[nodes][0]):
                 return True
             for id_, name in names.items():
                 meanings[id_].add(name)

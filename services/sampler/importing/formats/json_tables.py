@@ -60,7 +60,8 @@ def json_table(work: Workspace, file: str, lines: Lines) -> Table:
         rows = f"SELECT {line} AS line, {fault} AS fault, NULL::VARCHAR AS doubt, {own.parse('json')} FROM ({source})"
         return Table(file, own.headings, f"SELECT line, fault, doubt, {own.cells} FROM ({rows})", objects=own.objects)
 
-    keys = [lines.rows_key, *other_spellings(lines.rows_key, sorted({key for shape in objects for key in shape}))]
+    instead = sorted({key for shape in objects if lines.rows_key not in shape for key in shape})
+    keys = [lines.rows_key, *other_spellings(lines.rows_key, instead)]
     inner = [row for shape in objects for key in keys if isinstance(listed := shape.get(key), list) for row in listed]
     if lines.cell_names:
         kind = "VARCHAR" if all(row == ["VARCHAR"] for row in inner) else "JSON"

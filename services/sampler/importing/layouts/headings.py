@@ -49,6 +49,8 @@ def names_roles(cells: Sequence[str], options: ImportOptions) -> bool:
     named = {match_key(name) for name in chosen if name and not name.isdecimal()}
     if named and all(name in keys or name.partition(".")[0] in keys for name in named):
         return True
+    if keys >= {"fromname", "toname", "value"}:  # Label Studio's annotations
+        return False
     is_neo4j = keys >= {"start", "end"} and (keys >= {"type", "label"} or "relationship" in keys)
     return is_neo4j or (bool(keys & _FIRST_ENDS) and any(first in keys and second in keys for first, second in _ENDS))
 
@@ -78,7 +80,8 @@ def other_words_for(table: Table, roles: Roles) -> dict[str, list[int]]:
         return {}
     pairs = [(table.find(first), table.find(second)) for first, second in _spellings(TRIPLE_ENDS + EDGE_ENDS, "")]
     both = [(first, second) for first, second in pairs if first is not None and second is not None]
-    found = {"subject": [n for n, _ in both], "object": [n for _, n in both], "predicate": table.find_all(*PREDICATES)}
+    words = "predicate", "relation", "relationship"
+    found = {"subject": [n for n, _ in both], "object": [n for _, n in both], "predicate": table.find_all(*words)}
     return {role: [n for n in columns if n not in roles.values()] for role, columns in found.items()}
 
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..formats.grid import SAMPLE_ROWS
+from ..id_names import names_it
 from ..quoting import literal
 from ..tables import NO_REMARKS, Part, Reading, Table, match_key
-from ..vocabulary import NAME_LIKE, NODE_IDS, NODE_NAME_PROPERTIES, NODE_NAMES, NODE_ROLES, Tool
+from ..vocabulary import NODE_IDS, NODE_NAME_PROPERTIES, NODE_NAMES, NODE_ROLES, Tool
 from ..workspace import Workspace
 from .headings import Roles, column_named
 
@@ -110,16 +111,7 @@ def _holds_names(work: Workspace, table: Table, key: int, column: int) -> bool:
 def _is_about_name(work: Workspace, table: Table, key: int | None, column: int | None) -> bool:
     """Whether the ids are names already, of which this column says something else: a job title, or a type."""
     pairs = [] if key is None or column is None else _first_pairs(work, table, key, column)
-    unlike = sum(1 for id_, said in pairs if NAME_LIKE.fullmatch(id_) and not _names_the_same(id_, said))
-    return 2 * unlike >= len(pairs) > 0
-
-
-def _names_the_same(id_: str, said: str) -> bool:
-    """As `curie` or `mcurie` and `Marie Curie` do, and not `Warsaw` and `Warsaw is the capital of Poland`."""
-    letters = iter(said.lower())
-    abbreviates = all(letter in letters for letter in id_.lower())
-    is_short = len(said.split()) <= len(re.split("[ _-]", id_)) + 2
-    return (id_.isupper() and len(id_) <= 3) or (is_short and (abbreviates or id_[:3].lower() in said.lower()))
+    return 2 * sum(not names_it(*pair) for pair in pairs) >= len(pairs) > 0
 
 
 def _first_pairs(work: Workspace, table: Table, key: int, column: int) -> list[tuple[str, str]]:

@@ -72,15 +72,14 @@ def _add_table(work: Workspace, reading: Reading, table: Table, tool: Tool, role
     fields = {role: f"c{roles[role]}" for role in _AS_THEY_ARE if role in roles}
     fields |= {end: _end(table, roles[end]) for end in ("subject", "object")}
     fields["predicate"] = _predicate(work, table, tool, roles)
+    has_no_ends = f"coalesce({fields['subject']}, {fields['object']}) IS NULL"
     for role, columns in other_words_for(table, roles).items():
         if columns and role in roles and role not in work.options.columns:
-            fields[role] = f"coalesce({fields[role]}, {', '.join(f'c{column}' for column in columns)})"
+            others = f"coalesce({', '.join(f'c{column}' for column in columns)})"
+            lacking = f"{fields[role]} IS NULL" if role == "predicate" else has_no_ends
+            fields[role] = f"if({lacking}, {others}, {fields[role]})"
     predicate = fields["predicate"]
-    if (
-        "text" not in {*roles, *work.options.columns}
-        and (tokens := table.find(*TOKENS)) is not None
-        and table.json_lines
-    ):
+    if "text" not in {*roles, *work.options.columns} and (tokens := _tokens(work, table)) is not None:
         used["text"], fields["text"] = tokens, f"replace(c{tokens}, ', ', ' ')"
     if tool.untyped or "direction" in roles or predicate == "NULL":
         _check_untyped(work, table, tool, used, predicate)
@@ -98,6 +97,14 @@ def _add_table(work: Workspace, reading: Reading, table: Table, tool: Tool, role
     reading.triples.append(Part(table.file, table.query, fields, table.parents if inherited else None))
     reading.mapping = {role: headings[column] for role, column in used.items()} | reading.mapping
     reading.guesses |= _guesses(work, table, tool, roles)
+
+
+def _tokens(work: Workspace, table: Table) -> int | None:
+    """The column that has a passage as a list of words, and not their count or their numbers."""
+    columns = table.find_all(*TOKENS) if table.json_lines else []
+    return next(
+        (n for n in columns if any(re.search(r"[^\W\d], ", cell) for cell in first_cells(work, table, n))), None
+    )
 
 
 def _end(table: Table, column: int) -> str:
