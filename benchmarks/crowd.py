@@ -57,6 +57,7 @@ CASES = {
     "1 in 6, 92%": Case(0.92, 1 / 6, 1 / 6),
     "1 in 10, 2%": Case(0.88, 1 / 10, 1 / 10, margin=0.02),
     "1 in 6, 2%": Case(0.92, 1 / 6, 1 / 6, margin=0.02),
+    "1 in 6, 99%": Case(0.99, 1 / 6, 1 / 6),
     "three people": Case(0.88, 1 / 6, 1 / 6, people=3),
     "lenient": Case(0.85, 0.05, 0.3),
     "lenient, weak": Case(0.85, 0.1, 0.35),

@@ -134,11 +134,14 @@ class Client:
         return self.call(AuditView, "POST", "/v1/audits", json={"graph_id": graph_id, **settings})
 
     def last_audit(self, graph_id: str, focus: object = None, of_others: bool = False) -> str | None:
-        """The newest reusable audit, of a graph of the same name if there is one. `of_others` skips this graph's."""
+        """The newest reusable audit of another graph: one of the same name, if there is one.
+
+        An audit of its own graph serves an audit of one group, or when there is no other and not `of_others`.
+        """
         name = self.call(GraphView, "GET", f"/v1/graphs/{graph_id}").name
         audits = [audit for audit in self.audits() if not (of_others and audit.graph_id == graph_id)]
-        namesakes_first = sorted(audits, key=lambda audit: audit.graph_name != name)
-        return best.id if (best := self.best_baseline(namesakes_first, focus)) else None
+        audits.sort(key=lambda audit: (not focus and audit.graph_id == graph_id, audit.graph_name != name))
+        return best.id if (best := self.best_baseline(audits, focus)) else None
 
     def best_baseline(self, audits: list[AuditView], focus: object = None) -> AuditView | None:
         """The first that is reusable. A cleaning gives way to an audit of its graph that has a narrower interval.

@@ -52,9 +52,7 @@ def audit(
         settings |= known.send(client, graph.id)
         earlier = server.earlier_audit(path, settings.get("focus"))
         wanted = settings.get("baseline", None if fresh else "last") == "last"
-        differs = earlier and (
-            earlier.graph_id != graph.id or "focus" in settings or ("baseline" in settings and not fresh)
-        )
+        differs = earlier and (earlier.graph_id != graph.id or "focus" in settings)
         heir = wanted and earlier and differs and server.can_build_on(earlier)
         baseline = earlier.id if earlier and heir else None
         started, new = server.audit(graph.id, settings, fresh, baseline, partial(_introduce, client, graph, settings))

@@ -198,8 +198,9 @@ class CollectorState:
         changes: list[Message] = []
         if (horizons, revision, corrections) != (helper.horizons, helper.revision, helper.corrections):
             changes.append(EstimateUpdated(horizons=horizons, revision=revision, corrections=corrections))
-        if (stopped_by, revision, cut) != (sampler.stopped_by, sampler.revision, sampler.cut):
-            draws = self.estimation.series("triples").count if stopped_by and "triples" in self.plan.measures else None
+        draws = self.estimation.series("triples").count if stopped_by and "triples" in self.plan.measures else None
+        moved = sampler.draws not in (None, draws)
+        if moved or (stopped_by, revision, cut) != (sampler.stopped_by, sampler.revision, sampler.cut):
             changes.append(AuditFinished(stopped_by=stopped_by, revision=revision, cut=cut, draws=draws))
         return [*changes, self._plan_batch(going)] if self._owes_batch_plan() else changes
 

@@ -45,6 +45,9 @@ def next_lease(state: HelperState, applicant: Applicant, choose: Chooser, now: f
     for avoided in (skipped, set()) if skipped else (skipped,):
         if lease := _find(state, applicant, choose, now, avoided):
             return lease
+    if applicant.batch and state.all_drawn:
+        for key, question in _second_votes(state, applicant, with_set_aside=True):
+            return lease_of(state, applicant, key, question, now)
     return None
 
 
@@ -98,18 +101,11 @@ def _find(
     for key, question in _gold_questions(state, applicant):
         if question.key not in avoided:
             return lease_of(state, applicant, key, question, now, gold=True)
-
-    def second_vote(with_set_aside: bool) -> Leased | None:
-        welcome = (each for each in _second_votes(state, applicant, with_set_aside) if each[1].key not in avoided)
-        return next((lease_of(state, applicant, key, question, now) for key, question in welcome), None)
-
-    rationed = applicant.batch and room_for_set_aside(state, applicant)[0] < 1
-    if lease := second_vote(with_set_aside=not rationed):
-        return lease
-    if lease := first_of(_by_source(state, applicant, keepers, [key for key in keys if key not in keepers])):
-        return lease
-    all_drawn = all(state.issued[measure] >= horizon for measure, horizon in state.guidance.horizons.items())
-    return second_vote(with_set_aside=True) if rationed and all_drawn else None
+    has_room = not applicant.batch or room_for_set_aside(state, applicant)[0] > 0
+    for key, question in _second_votes(state, applicant, with_set_aside=has_room):
+        if question.key not in avoided:
+            return lease_of(state, applicant, key, question, now)
+    return first_of(_by_source(state, applicant, keepers, [key for key in keys if key not in keepers]))
 
 
 def room_for_set_aside(state: HelperState, applicant: Applicant) -> tuple[int, list[Leased]]:

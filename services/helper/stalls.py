@@ -75,7 +75,8 @@ def waiting_for(state: HelperState, named: bool) -> Waiting | None:
     """What stands in the way, given that no new question is free. Only the owner's side sees `named` colleagues."""
     voting, leases = state.voting, state.leases
     votes = (*voting.provisional.values(), *voting.unconfirmed.values())
-    all_labelled = not any(key.number < state.guidance.horizons.get(key.measure, 0) for key in state.open)
+    horizons = state.guidance.horizons
+    all_labelled = state.all_drawn and not any(key.number < horizons.get(key.measure, 0) for key in state.open)
     bases = Counter(
         state.review.basis(vote.question)
         for vote in votes

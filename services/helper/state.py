@@ -146,6 +146,11 @@ class HelperState:
         )
 
     @property
+    def all_drawn(self) -> bool:
+        """Every draw that may be started has come."""
+        return all(self.issued[measure] >= horizon for measure, horizon in self.guidance.horizons.items())
+
+    @property
     def running_short(self) -> bool:
         return any(self._spare(measure) <= 1 for measure in self.guidance.horizons)
 

@@ -39,7 +39,7 @@ async def test_a_crowd_runs_a_whole_audit_in_batches(local):
 
 async def noisy_work(platform, workers, most=10_000):
     """Until the audit ends, says that only a deciding vote can help, or has had `most` more votes."""
-    dice, cast = random.Random(most), 0
+    dice, cast, idle = random.Random(most), 0, 0
     async with asyncio.timeout(100):
         while cast < most and (batch := await platform.batch(10))["status"] != "finished":
             free = [(each["task"], set(workers) - set(each["excluded_workers"])) for each in batch["assignments"]]
@@ -47,8 +47,10 @@ async def noisy_work(platform, workers, most=10_000):
                 wrong = (int(triple(task)[1:]) % 4 == 0) != (dice.random() < 0.12)
                 verdict, cast = "incorrect" if wrong else "correct", cast + 1
                 await platform.send(report("answer.created", task, dice.choice(sorted(names)), verdict=verdict))
-            found = await platform.api.estimate(platform.audit_id)
-            if not any(names for _, names in free) and (found["waiting"] or {}).get("reason") == "splits":
+            await platform.api.settle(platform.audit_id)
+            waiting = (await platform.api.estimate(platform.audit_id))["waiting"]
+            idle = 0 if any(names for _, names in free) else idle + 1
+            if idle > 2 and waiting and waiting["reason"] == "splits":
                 break
     return await platform.api.estimate(platform.audit_id)
 
@@ -64,10 +66,16 @@ async def test_three_workers_who_often_differ_finish_after_a_fourth_has_left(loc
 
 async def test_two_workers_go_on_past_their_splits_and_an_experts_workbook_settles_those(local):
     platform = await Platform.opened(local, await local.audit(local.plain, margin=0.12))
+    await noisy_work(platform, ["w1", "w2"], most=30)
+    fresh = next(each for each in (await platform.batch(10))["assignments"] if not each["excluded_workers"])
+    await platform.send(report("task.skipped", fresh["task"], "w1"))
     found = await noisy_work(platform, ["w1", "w2"])
-    assert (found["waiting"]["reason"], found["triples"]["draws"] > 40) == ("splits", True)
+    assert found["waiting"]["reason"] == "splits"
+    assert found["triples"]["draws"] > 40
     assert found["remaining_s"] < found["cost_s"] / 2
-    sheet = Sheet((await local.post("/v1/workbooks", json={"audit_id": platform.audit_id})).content)
+    for _ in range(2):
+        sheet = Sheet((await local.post("/v1/workbooks", json={"audit_id": platform.audit_id})).content)
+        assert len(set(map(number, sheet.rows))) == len(sheet.rows)
     sheet.fill(lambda row: "Correct" if number(row) % 4 else "Incorrect")
     await local.post("/v1/workbooks/answers", params={"audit_id": platform.audit_id}, content=sheet.xlsx())
     assert (await local.estimate(platform.audit_id))["conflicts"] == 0

@@ -106,13 +106,13 @@ def test_a_refusal_names_its_cause(graph, content, column, words):
         ("predicate,negated", "treats,false", {1: True}),
         ("predicate,valid_from", "eases,2009", {2: True}),
         ("predicate,valid_from", "eases,1990", {}),
-        ("predicate,dose", "causes,high", {3: True}),
-        ("predicate,dose_qualifier", "causes,low", {}),
+        ("predicate,dose", "causes,1.5 mg; daily", {3: True}),
+        ("predicate,dose_qualifier", "causes,15 mg; daily", {}),
         ("type,note", "prevents,", {}),
     ],
 )
 def test_a_label_is_for_the_claim_with_its_negation_and_qualifiers(load, headings, row, matched):
-    rows = "a,treats,b,true,,\na,treats,b,false,,\na,eases,b,,2009,\na,causes,b,,,high\n"
+    rows = "a,treats,b,true,,\na,treats,b,false,,\na,eases,b,,2009,\na,causes,b,,,1.5 mg; daily\n"
     graph = load({"t.csv": f"subject,predicate,object,negated,valid_from,dose_qualifier\n{rows}"}).graph
     labels = f"subject,object,label,{headings}\na,b,correct,{row}\n"
     assert match_rows(graph, read_rows(labels.encode())).labels == matched

@@ -62,6 +62,15 @@ def test_labels_that_all_agree_despite_some_votes_stay_near_their_end(label):
     assert CrowdErrors(patterns).correct(Reading(float(label))).mean == pytest.approx(float(label), abs=0.02)
 
 
+def test_a_weak_crowd_on_a_nearly_perfect_graph_is_not_taken_for_guessing():
+    rng = np.random.default_rng(0)
+    for size in (100, 200, 400) * 30:
+        _, patterns = voted_until_two_agree(rng, size, 0.99, 1 / 6, 1 / 6)
+        errors = label_errors(tuple(sorted(patterns.items())))
+        assert errors.vote_error < 0.38
+        assert errors.share + 3 * errors.variance**0.5 > 0.96
+
+
 def crowd_audit(population, seed, people, wrong=1 / 6, **spec):
     graph, gold = population(RECIPE)
     rng, audit = random.Random(seed), LocalAudit(graph, plan_for(graph, seed=seed, **spec))

@@ -22,6 +22,8 @@ LEVEL_SPREAD = 1.0
 LENIENCE, LENIENCE_SPREAD = 1.0, 2.5
 """The prior's mean and standard deviation for their difference. People pass wrong claims more readily than they fail
 right ones: DBpedia's crowd has 1.6, and one that passes 3 in 10 and fails 1 in 50 has 3.0."""
+EVEN = 0.0
+"""A vote is right more often than not, whichever the truth. Otherwise claims that all pass could all be wrong."""
 MOST_STEPS = 200
 TOLERANCE = 1e-5
 """In log odds. Newton's method gets there in under ten steps, and the fallback in under MOST_STEPS."""
@@ -83,8 +85,7 @@ def _posterior(counts: Patterns) -> tuple[Column, Column, Column]:
     yes, no, _, known, count = _columns(counts)
     peak, information = _peak(counts)
     points = peak[:, None] + np.linalg.cholesky(np.linalg.inv(information)) @ _GRID
-    # A vote is right more often than not, whichever the truth. Otherwise claims that all pass could all be wrong.
-    points = points[:, (points[1:] <= np.maximum(0.0, peak[1:, None])).all(axis=0)]
+    points = points[:, (points[1:] <= EVEN).all(axis=0)]
     chances = _chance(points)
     share, wrong_no, wrong_yes = chances[:, :, None]
     if_true = share * (1 - wrong_no) ** yes * wrong_no**no * (known != 0)
@@ -103,10 +104,13 @@ def _peak(counts: Patterns) -> tuple[Column, Column]:
     log_odds = _CENTRE + np.array([np.log(share / (1 - share)), 0, 0])
     for _ in range(MOST_STEPS):
         gradient, information = _expand(log_odds, yes, no, known, count)
-        step = np.linalg.solve(information, gradient)
+        free = np.append(True, (log_odds[1:] < EVEN) | (gradient[1:] < 0))
+        step = np.zeros(3)
+        step[free] = np.linalg.solve(information[free][:, free], gradient[free])
         if (longest := np.abs(step).max()) < TOLERANCE:
             break
         log_odds += step / max(1.0, 2 * longest)
+        log_odds[1:] = np.minimum(log_odds[1:], EVEN)
     return log_odds, information
 
 

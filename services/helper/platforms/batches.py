@@ -8,9 +8,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...domain.messages import BatchWanted, IgsWanted
+from ...domain.review import OWNER
 from ..actions import Actions
 from ..dispatch import Applicant, budget_is_out, lease_of
 from ..events import Leased
+
+
+def in_workbook(lease: Leased) -> bool:
+    """Other batches are a channel's, whose name ends in a slash, and the owner's rulings."""
+    return lease.batch and not lease.holder.endswith("/") and lease.holder != OWNER
 
 
 def ask_for_plan(actions: Actions[Any], tasks: int) -> int:
@@ -46,8 +52,15 @@ def lease_planned(actions: Actions[Any], applicant: Applicant, independent: bool
     keys = [
         key for key in state.open if key.measure in state.guidance.horizons and key.number < ends.get(key.measure, 0)
     ]
+    with_experts = {lease.question.key for lease in state.leases.out.values() if in_workbook(lease)}
     for vote in [] if independent else list(state.voting.provisional.values()):
-        if state.review.basis(vote.question) != "crowd" and state.status == "running" and not budget_is_out(state):
+        needless = vote.question.key in with_experts or state.inference.settles(vote.question)
+        if (
+            not needless
+            and state.review.basis(vote.question) != "crowd"
+            and state.status == "running"
+            and not budget_is_out(state)
+        ):
             lease = lease_of(state, applicant, state.leases.tasks[vote.task].key, vote.question, actions.now)
             actions.turn.record(lease)
             yield lease

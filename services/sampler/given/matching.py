@@ -1,5 +1,6 @@
 """Finds the triple that each label is about. A row that could be about another triple is not used."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -116,7 +117,7 @@ class _Finder:
             predicates += [graph.predicate_name(predicate), graph.predicate_label(predicate)]
         elif row.negated:
             return False
-        if not _same_qualifiers(graph.words.qualifiers[triple], row):
+        if len(graph.words.qualifiers.packed) and not _same_qualifiers(graph.words.qualifiers[triple], row):
             return False
         return (row.predicate is None or _plain(row.predicate) in map(_plain, predicates)) and (
             not (row.description and description) or _letters(row.description) == _letters(description)
@@ -164,9 +165,12 @@ class _Finder:
 
 def _same_qualifiers(qualifiers: str, row: Row) -> bool:
     """As far as the row has columns for them."""
-    own = {plain_heading(name): value for name, _, value in (each.partition(": ") for each in qualifiers.split("; "))}
+    parts = (each.partition(": ") for each in re.split(r"; (?=[^;:]+: )", qualifiers))
+    own = {plain_heading(name): value for name, _, value in parts}
     names = (own.keys() | _QUALIFIERS) & row.others.keys() - {""}
-    return all(_letters(own.get(name, "")) == _letters(row.others[name]) for name in names)
+    return all(
+        _plain(own.get(name, "")).removesuffix(".0") == _plain(row.others[name]).removesuffix(".0") for name in names
+    )
 
 
 def _forms(cell: str) -> tuple[str, str]:

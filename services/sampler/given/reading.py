@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ...domain.decoding import encoding_of
@@ -71,7 +71,7 @@ def read_rows(content: bytes, column: str | None = None) -> list[Row]:
     else:
         with sheets(content) as found:
             if tables := [rows for sheet in found if (rows := _under_headings(sheet, column)) is not None]:
-                return [row for rows in tables for row in rows]
+                return _within_limit(chain.from_iterable(tables))
     wanted = f"a column headed {column!r}" if column else "a column headed label, verdict or correct (or name another)"
     raise UserError(f"The file of labels needs {wanted}, and either an id or a subject and an object.")
 
@@ -103,8 +103,12 @@ def _under_headings(lines: Sheet, column: str | None) -> list[Row] | None:
             break
     else:
         return None
+    return _within_limit(_rows(lines, places, [plain_heading(cell) for cell in cells]))
+
+
+def _within_limit(found: Iterable[Row]) -> list[Row]:
     rows, labelled = [], 0
-    for row in _rows(lines, places, [plain_heading(cell) for cell in cells]):
+    for row in found:
         rows.append(row)
         if (labelled := labelled + bool(row.label)) > MOST_LABELS:
             raise TooLarge(f"The file has more than {MOST_LABELS:,} labels.")

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from ....domain.errors import NotFound, UserError
 from ....domain.questions import Question
-from ....domain.review import OWNER
 from ...actions import Actions
 from ...events import Leased
 from ...schemas import Judgement
 from ...state import HelperState
 from ...tasks import as_task, lease_numbered, parse_task_id
+from ..batches import in_workbook
 from ..plain_text import PlainTask, plain
 from .columns import CLAIM, TASK
 from .reading import Row
@@ -21,11 +21,6 @@ NOTE_LENGTH = 20_000
 """The most that an answer holds."""
 TYPED = dict.fromkeys(("yes", "y", "true", "1"), "correct") | dict.fromkeys(("no", "n", "false", "0"), "incorrect")
 """What people type in place of choosing from the list."""
-
-
-def in_workbook(lease: Leased) -> bool:
-    """Other batches are a channel's, whose name ends in a slash, and the owner's rulings."""
-    return lease.batch and not lease.holder.endswith("/") and lease.holder != OWNER
 
 
 def held_by(state: HelperState, annotator: str) -> list[Leased]:

@@ -14,10 +14,10 @@ from ...routes.tasks import CurrentHelper
 from ...schemas import Task
 from ...state import HelperState
 from ...tasks import as_task
-from ..batches import lease_planned
+from ..batches import in_workbook, lease_planned
 from ..plain_text import MEASURES, require_measures
 from ..planning import plan_batch
-from .answers import held_by, in_workbook, take_answers
+from .answers import held_by, take_answers
 from .reading import read_rows
 from .schemas import ROWS_HEADER, Expert, NewWorkbook, WorkbookOut, WorkbookReceipt
 

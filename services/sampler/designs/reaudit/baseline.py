@@ -106,7 +106,14 @@ def make_baseline(
     groups = relinking.groups(earlier.baseline.placed if earlier.baseline else (), earlier.outcomes.values())
     sound = not isinstance(earlier.baseline, RatioBaseline)  # whose estimate an edit may have biased
     sound &= plan.spec.focus == earlier.plan.spec.focus  # a group is often chosen because its labels looked bad
-    samples_triples = "triples" in plan.measures and plan.spec.design != "kgeval" and same_question
+    votes = {
+        measure: patterns_of(earlier.completed(measure), own.votes.get(measure, ()) if own else ())
+        for measure in plan.measures
+        if measure == "linking" or (measure == "triples" and same_question)  # the other measures ask afresh
+    }
+    # The allowance for a crowd's errors would be made twice for the labels that given ones replace.
+    mixed = corrected and not all(pattern.trusted for pattern, _ in votes.get("triples", ()))
+    samples_triples = not mixed and "triples" in plan.measures and plan.spec.design != "kgeval" and same_question
     triples = _triples(graph, plan, earlier, rows, verdicts, seed) if sound and samples_triples else None
     return DifferenceBaseline(
         labels=tuple(
@@ -114,11 +121,7 @@ def make_baseline(
             for row, verdict in sorted((labels | corrected).items())
         ),
         placed=relinking.carry(groups),
-        votes={
-            measure: patterns_of(earlier.completed(measure), own.votes.get(measure, ()) if own else ())
-            for measure in plan.measures
-            if measure == "linking" or (measure == "triples" and same_question)  # the other measures ask afresh
-        },
+        votes=votes,
         retired=tuple(retired[-MOST_RETIRED:]),
         seed=seed,
         triples=triples and _with_corrections(triples, corrected),
