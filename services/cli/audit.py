@@ -56,7 +56,7 @@ def audit(
         heir = wanted and earlier and differs and server.can_build_on(earlier)
         baseline = earlier.id if earlier and heir else None
         started, new = server.audit(graph.id, settings, fresh, baseline, partial(_introduce, client, graph, settings))
-        if new and earlier and not fresh:
+        if new and earlier and not fresh and {*started.measures} & {*earlier.measures} & {"triples", "linking"}:
             typer.echo(f"\n{_earlier_answers(server, started, earlier)}")
         report = running.conduct(started, new, "baseline" in settings)
     raise typer.Exit(exit_code(report.result))

@@ -85,3 +85,5 @@ class JudgeForecast:
     tokens: int
     host: str
     """Where the claims and their passages go."""
+    stretches: int = 0
+    """For completeness: about how many pieces of the sources it reads, each with the graph's claims from there."""

@@ -62,7 +62,7 @@ class Embedded:
         small = sum(file.stat().st_size for path in paths for file in graph_files(path)) <= SMALL_BYTES
         adding = self._sampler.graphs.add(new_id(), paths[0].resolve().name, paths, options, in_thread=small)
         graph = self.client.imported(asyncio.run_coroutine_threadsafe(adding, self._loop).result().id, progress)
-        for earlier in self._versions(paths[0]):
+        for earlier in self._versions(paths[0], or_moved=True):
             if not self._is_whole(earlier.id):
                 self._mend(earlier.id, self.opened(graph.id), same_files=earlier.id == known)
             comparable = earlier.id != graph.id and self._is_whole(earlier.id)
@@ -86,7 +86,11 @@ class Embedded:
     def earlier_audit(self, path: Path, focus: object = None) -> AuditView | None:
         """The one to build on, among the audits of every version of the graph at this path."""
         here = path.resolve()
-        versions = {graph.id for graph in self._versions(path) if self._imports.origin(graph.id) in (None, here)}
+        versions = {
+            graph.id
+            for graph in self._versions(path)
+            if self._imports.origin(graph.id) in (None, here) or self._moved(graph)
+        }
         audits = [audit for audit in self.client.audits() if audit.graph_id in versions]
         return self.client.best_baseline(audits, focus)
 
@@ -129,11 +133,20 @@ class Embedded:
     def opened(self, graph_id: str) -> Graph:
         return self._sampler.graphs.open(graph_id)
 
-    def _versions(self, path: Path) -> list[GraphSummary]:
+    def _versions(self, path: Path, or_moved: bool = False) -> list[GraphSummary]:
         """The graphs that came from this path, or from another with the same name."""
         path = path.resolve()
-        ready = [graph for graph in self.client.graphs() if graph.status == "ready"]
-        return [graph for graph in ready if graph.name == path.name or self._imports.origin(graph.id) == path]
+        return [
+            graph
+            for graph in self.client.graphs()
+            if graph.status == "ready"
+            and (graph.name == path.name or self._imports.origin(graph.id) == path or (or_moved and self._moved(graph)))
+        ]
+
+    def _moved(self, graph: GraphSummary) -> bool:
+        """Its files are no longer where they were, so they may be the ones at hand."""
+        origin = self._imports.origin(graph.id)
+        return origin is not None and not origin.exists()
 
     def _mend(self, graph_id: str, imported: Graph, same_files: bool) -> None:
         """So that its audits go on. What a re-audit stored beside the graph is in no import."""

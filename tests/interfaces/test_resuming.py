@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from kgaudit import ImportOptions, example
+from kgaudit import ImportOptions, Verdict, example
 from kgaudit.common.settings import Settings
 from kgaudit.server.embedded import embedded
 from tests.released.test_released import AUDITS, HERE
@@ -49,6 +49,18 @@ def test_settings_decide_between_resuming_and_starting_anew(server):
         server.client.delete_audit(other.id)
     server.audit(graph, {"design": "kgeval"})
     assert server.audit(graph, {})[0].id == first.id
+
+
+def test_answers_follow_files_that_were_renamed_or_moved_and_edited(server, tmp_path):
+    (first := tmp_path / "first.csv").write_text(BARE + "moved,p,f\n")
+    graph = server.graph([first], ImportOptions()).id
+    audit, _ = server.audit(graph, {})
+    server.client.answer(next(server.client.tasks(audit.id)), Verdict.CORRECT)
+    renamed = first.rename(tmp_path / "second.csv")
+    assert server.graph([renamed], ImportOptions()).id == graph
+    (tmp_path / "elsewhere").mkdir()
+    renamed.rename(moved := tmp_path / "elsewhere" / "first.csv").write_text(BARE)
+    assert server.earlier_audit(moved).id == audit.id
 
 
 def test_a_graph_whose_copy_has_lost_its_files_is_imported_again(server):

@@ -18,7 +18,7 @@ class MockModel:
     def __init__(self, knows, wrong=0.0, malformed=0.0, refusing=0.0, delay=0.0, at_once=100, structured=True):
         self.knows, self.wrong, self.malformed, self.refusing = knows, wrong, malformed, refusing
         self.delay, self.at_once, self.structured = delay, at_once, structured
-        self.status = 200
+        self.status, self.most_claims, self.loading = 200, 100, 0
         self.requests, self.claims = [], []
         self.limited = self.busiest = self._busy = 0
         self._random = random.Random(0)
@@ -28,6 +28,11 @@ class MockModel:
         self.requests.append(body)
         if self.status != 200:
             return _error(self.status, f"Incorrect API key provided: {request.headers['authorization']}")
+        if self.loading:
+            self.loading -= 1
+            return _error(503, "Loading model", **{"retry-after": "0.02"})
+        if len(json.loads(body["messages"][-1]["content"]).get("claims", ())) > self.most_claims:
+            return _error(400, "This model's maximum context length is 4096 tokens")
         if "response_format" in body and not self.structured:
             return _error(400, "response_format is not supported")
         if self._busy >= self.at_once:

@@ -17,6 +17,7 @@ from kgaudit.sampler.judging.chat import ChatJudge
 from kgaudit.sampler.judging.endpoint import Endpoint
 from kgaudit.sampler.judging.judges import FunctionJudge
 from kgaudit.sampler.judging.prompt import Prompt, read_reply
+from kgaudit.sampler.judging.proposals import read_proposal
 from kgaudit.simulator.loop import LocalAudit
 from tests.judge.graphs import files, imported
 from tests.judge.mock_model import MockModel, serving_model
@@ -36,15 +37,38 @@ def card(name, text="Some text."):
         ('Sure!\n```json\n[{"id": "1", "probability": "0.7", "reason": null}]\n```', {0: 0.7}),
         ('<think>{"id": 2, "probability": 1}</think>{"id": 1, "probability": 0}', {0: 0}),
         ('{"verdicts": [{"id": 1, "probability": 0.9}, {"id": 2, "probab', {0: 0.9}),
-        ('[{"id": 1, "probability": 85}, {"id": 2, "probability": NaN}, {"id": 3, "probability": 1}]', {}),
+        ('[{"id": 1, "probability": 185}, {"id": 2, "probability": NaN}, {"id": 3, "probability": 1}]', {}),
+        ('<think>A draft: {"id": 1, "probability": 0.5} and', {}),
+        ('[{"id": 0, "probability": 0.2}, {"id": 1, "probability": 0.9}]', {0: 0.2, 1: 0.9}),
+        ('[{"id": 0, "probability": 0.2}, {"id": 2, "probability": 0.9}]', {}),
+        ('[{"id": 1, "probability": 85}, {"id": 2, "probability": 1}]', {0: 0.85, 1: 0.01}),
+        ('[{"id": 1, "probability": "85%"}, {"id": 2, "probability": 0.3}]', {0: 0.85, 1: 0.3}),
         ('{"probability": 0.5}', {}),
         ("I cannot help with that.", {}),
         ('{"a":' * 1200, {}),
     ],
-    ids=["reordered", "in prose", "after thinking", "cut short", "out of range", "whose?", "refusal", "deep"],
+    ids=[
+        "reordered",
+        "in prose",
+        "after thinking",
+        "cut short",
+        "out of range",
+        "still thinking",
+        "from 0",
+        "muddled",
+        "percent",
+        "sign",
+        "whose?",
+        "refusal",
+        "deep",
+    ],
 )
 def test_each_usable_verdict_of_a_reply_is_read(reply, expected):
     assert {place: opinion.probability for place, opinion in read_reply(reply, 2).items()} == expected
+
+
+def test_a_proposal_is_read_after_prose_with_braces():
+    assert read_proposal('The set {a, b} lacks one.\n```json\n{"missing": ["a → p → b"]}\n```') == ("a → p → b",)
 
 
 def test_a_reason_is_short_and_printable():

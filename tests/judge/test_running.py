@@ -51,6 +51,14 @@ async def test_the_next_build_pays_only_for_what_is_new(api, graph_id, monkeypat
     assert (len(model.claims), judge["usage"]["cached"]) == (5, SIZE)
 
 
+async def test_a_model_that_is_loading_and_has_a_small_context_judges_all_with_no_request_uncounted(api, monkeypatch):
+    async with serving_model(MockModel(knows), monkeypatch) as model:
+        model.loading, model.most_claims = 6, 1
+        audit = await api.audit((await api.upload(files(30)))["id"], judge={"model": "small"})
+        judge = await judge_reaches(api, audit, "ahead")
+    assert (judge["judged"], judge["usage"]["calls"]) == (30, len(model.requests) - 6)
+
+
 async def test_a_cap_is_kept_and_can_be_raised(api, graph_id, monkeypatch):
     async with serving_model(MockModel(knows), monkeypatch) as model:
         audit = await api.audit(graph_id, judge={"model": "capped", "max_calls": 3})

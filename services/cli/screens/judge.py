@@ -10,8 +10,12 @@ from ...domain.wording import duration, percent
 
 
 def forecast_line(judge: JudgeSpec, forecast: JudgeForecast) -> str:
+    read = (
+        [f"up to {forecast.claims:,} claims with their passages"] if forecast.claims or not forecast.stretches else []
+    )
+    read += [f"about {forecast.stretches:,} stretches of the sources with their claims"] * bool(forecast.stretches)
     return (
-        f"The judge {judge.model} will read up to {forecast.claims:,} claims with their passages, sent to "
+        f"The judge {judge.model} will read {' and '.join(read)}, sent to "
         f"{forecast.host}: about {forecast.calls:,} calls and {forecast.tokens:,} tokens, less what is cached."
     )
 

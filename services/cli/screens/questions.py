@@ -40,3 +40,5 @@ def ask_all(client: Client, audit_id: str, instructions: str) -> None:
             answered.append(task)
         elif answered:
             client.undo(answered.pop())
+        else:
+            console.print("There is no answer from this sitting to undo. The console's Review tab can change any.")

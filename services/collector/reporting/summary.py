@@ -33,7 +33,10 @@ def summary(findings: Findings) -> str:
         measure: each for measure in plan.measures if (each := getattr(view, measure))
     }
     clauses = [clause for measure, found in estimates.items() if (clause := _clause(plan, measure, found))]
-    sentences = [f"In {name}, {', and '.join(clauses)}." if clauses else f"Nothing in {name} has been judged yet."]
+    none = (
+        f"The answers so far give no figure for {name}." if view.answers else f"Nothing in {name} has been judged yet."
+    )
+    sentences = [f"In {name}, {', and '.join(clauses)}." if clauses else none]
     if pair := plan.population.pair:
         sentences = [comparison_summary(view.triples.comparison if view.triples else None, pair, view.confidence)]
     if both := f1(view.triples, view.completeness):
@@ -61,6 +64,9 @@ def _caveats(findings: Findings) -> Iterator[str]:
     view, retracted = findings.view, findings.state.retracted
     if focus := findings.state.plan.spec.focus:
         yield f"This covers only the triples whose {grouping_noun(focus.by)} is “{short_id(focus.group)}”."
+    for measure in findings.state.plan.measures:
+        if MEASURES[measure].lower_bound and getattr(view, measure):
+            yield "The interval is for what people can find: its lower end holds for all, and its upper end need not."
     if view.stopped_by == "budget" and not findings.state.plan.spec.keep_accuracy:
         aim = "the threshold was decided" if view.thresholds else "it reached its margin"
         yield f"The audit's budget ran out before {aim}."

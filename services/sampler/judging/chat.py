@@ -1,6 +1,7 @@
 """A judge behind the OpenAI chat API. The SDK takes a second to import, so this module is imported on first use."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -17,11 +18,14 @@ DIALECTS = ((True, True), (True, False), (False, True), (False, False))
 RETRY_AFTER, LONGEST_RETRY_AFTER = 2.0, 120.0
 """Seconds of pause after a 429 that names none, and the most that one may name."""
 _REFUSED = "The model refused."
+_CUT_OFF = "The model's reply was cut off. Give it a longer context, or a higher limit on output tokens."
+_TOO_LONG = re.compile(r"(?i)context.(length|size|window)|too (long|many tokens)|maximum.*tokens")
 
 
 class Said(NamedTuple):
     text: str
-    refused: bool
+    problem: str | None
+    """Why it may lack what was asked for."""
     tokens: int
     """Zero if the endpoint did not count them."""
 
@@ -44,7 +48,7 @@ class ChatJudge:
         if isinstance(said, Reply):
             return said
         opinions = await asyncio.to_thread(read_reply, said.text, len(cards))
-        problem = _REFUSED if said.refused else "The model's reply lacked a usable verdict on a claim."
+        problem = said.problem or "The model's reply lacked a usable verdict on a claim."
         return Reply(opinions, said.tokens or prompt.tokens(cards), problem if len(opinions) < len(cards) else None)
 
     async def propose(self, prompt: FactsPrompt) -> Reply:
@@ -52,7 +56,7 @@ class ChatJudge:
         if isinstance(said, Reply):
             return said
         facts, tokens = read_proposal(said.text), said.tokens or prompt.tokens
-        problem = _REFUSED if said.refused else "The model's reply lacked a usable list of facts."
+        problem = said.problem or "The model's reply lacked a usable list of facts."
         return Reply(tokens=tokens, problem=problem) if facts is None else Reply(tokens=tokens, proposed=facts)
 
     async def _converse(self, system: str, user: str, schema: object) -> Said | Reply:
@@ -61,9 +65,7 @@ class ChatJudge:
         try:
             async with asyncio.timeout(self._endpoint.timeout):
                 completion = await self._complete(system, user, schema)
-            message, usage = completion.choices[0].message, completion.usage
-            tokens = int(usage.total_tokens) if usage and usage.total_tokens else 0
-            return Said(str(message.content or ""), bool(message.refusal), tokens)
+            return _said(completion)
         except (TimeoutError, openai.APITimeoutError):
             return Reply(problem=f"{host} did not reply within {self._endpoint.timeout:g} s (KGAUDIT_JUDGE_TIMEOUT).")
         except openai.APIConnectionError:
@@ -90,7 +92,7 @@ class ChatJudge:
                 completion = await self._client.chat.completions.create(model=self._model, messages=messages, **options)
             except openai.APIStatusError as error:
                 unsupported = error.status_code in (400, 422, 501) or "response_format" in error.message
-                if not unsupported or dialect == len(DIALECTS) - 1:
+                if not unsupported or _TOO_LONG.search(error.message) or dialect == len(DIALECTS) - 1:
                     raise
             else:
                 self._dialect = max(self._dialect, dialect)
@@ -104,8 +106,23 @@ class ChatJudge:
             return Reply(problem=f"{host} refused the key in OPENAI_API_KEY ({status}).", outage=True)
         said = error.body.get("message") if isinstance(error.body, dict) else None
         words = f": {' '.join(said.replace(self._key, '…').split())[:200]}" if isinstance(said, str) else "."
-        if status == 429 and error.code != "insufficient_quota":
-            asked = error.response.headers.get("retry-after", "")
-            pause = float(asked) if asked.replace(".", "", 1).isdecimal() else RETRY_AFTER
-            return Reply(problem=f"{host} limits the rate of calls.", retry_after=min(pause, LONGEST_RETRY_AFTER))
-        return Reply(problem=f"{host} replied {status}{words}", outage=status not in (400, 413, 422, 500))
+        asked = error.response.headers.get("retry-after", "")
+        if (status == 429 and error.code != "insufficient_quota") or (status == 503 and asked):
+            pause = min(LONGEST_RETRY_AFTER, float(asked) if asked.replace(".", "", 1).isdecimal() else RETRY_AFTER)
+            problem = f"{host} limits the rate of calls." if status == 429 else f"{host} is not ready{words}"
+            return Reply(problem=problem, retry_after=pause)
+        too_long = status == 413 or bool(_TOO_LONG.search(error.message))
+        outage = status not in (400, 413, 422, 500)
+        return Reply(problem=f"{host} replied {status}{words}", outage=outage, too_long=too_long)
+
+
+def _said(completion: Any) -> Said:
+    """A reply that is cut off before its JSON has begun may be reasoning, with no tag to show it."""
+    choice, usage = completion.choices[0], completion.usage
+    text, cut_off = choice.message.content or "", choice.finish_reason == "length"
+    if isinstance(text, list):
+        text = "".join(part["text"] for part in text if part["type"] == "text")
+    if cut_off and "</think>" not in text and not text.lstrip().startswith(("{", "[", "```")):
+        text = ""
+    problem = _REFUSED if choice.message.refusal else _CUT_OFF if cut_off else None
+    return Said(str(text), problem, int(usage.total_tokens) if usage and usage.total_tokens else 0)

@@ -21,7 +21,8 @@ def forecast(state: SamplerState, host: str) -> JudgeForecast:
     if "completeness" not in plan.measures or plan.spec.unattended:
         return verdicts
     stretches = round(random_sampling_seconds(replace(plan, measures=("completeness",)), 0.5) / STRETCH_SECONDS)
-    return replace(verdicts, calls=verdicts.calls + stretches, tokens=verdicts.tokens + stretches * STRETCH_TOKENS)
+    calls, tokens = verdicts.calls + stretches, verdicts.tokens + stretches * STRETCH_TOKENS
+    return replace(verdicts, calls=calls, tokens=tokens, stretches=stretches)
 
 
 def _verdicts(state: SamplerState, host: str) -> JudgeForecast:

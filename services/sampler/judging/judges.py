@@ -25,6 +25,8 @@ class Reply:
     """The problem has nothing to do with these claims, and any other call would fail too."""
     retry_after: float | None = None
     """The endpoint asked for fewer calls, and for a pause of these seconds."""
+    too_long: bool = False
+    """The call did not fit the model's context."""
     proposed: tuple[str, ...] = ()
     """The missing facts, if it was asked for those."""
 

@@ -3,12 +3,12 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from ...domain.cards import TripleCard
 from ...domain.excerpts import claim_text
@@ -48,9 +48,14 @@ def reply_schema(claims: int) -> dict[str, object]:
 
 class _Verdict(BaseModel):
     id: int
-    probability: float = Field(ge=0, le=1)
+    probability: float = Field(ge=0, le=100)
     reason: str | None = None
     quote: str | None = None
+
+    @field_validator("probability", mode="before")
+    @classmethod
+    def _without_sign(cls, said: object) -> object:
+        return float(said[:-1]) / 100 if isinstance(said, str) and said.endswith("%") else said
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,16 +93,37 @@ class Prompt:
 
 
 def read_reply(text: str, claims: int) -> dict[int, JudgeVerdict]:
-    """The usable verdicts, by the claim's place in the call. Each is read by itself, whatever stands around it."""
-    text, decoder, found = text.rpartition("</think>")[2], json.JSONDecoder(strict=False), {}
-    for brace in re.finditer(r'\{\s*"(?!verdicts")', text):
-        with suppress(ValueError, ValidationError, RecursionError):
-            said: Any = decoder.raw_decode(text, brace.start())[0]
+    """The usable verdicts, by the claim's place in the call. Each is read by itself, whatever stands around it.
+
+    Models also count claims from 0, and give percentages.
+    """
+    verdicts: dict[int, _Verdict] = {}
+    for said in json_objects(text, r'(?!verdicts")'):
+        with suppress(ValidationError):
             verdict = _Verdict.model_validate({"id": 1} | said if claims == 1 else said)
-            if 1 <= verdict.id <= claims:
-                reason, quote = storable(verdict.reason, LONGEST_REASON), storable(verdict.quote, LONGEST_QUOTE)
-                found[verdict.id - 1] = JudgeVerdict(verdict.probability, reason, quote)
-    return found
+            verdicts[verdict.id] = verdict
+    first = 0 if 0 in verdicts else 1
+    if not first and verdicts.keys() != set(range(claims)):
+        return {}
+    numbers = [verdict.probability for verdict in verdicts.values()]
+    in_percent = any(number > 1 for number in numbers) and all(number.is_integer() for number in numbers)
+    return {
+        number - first: JudgeVerdict(
+            each.probability / (100 if in_percent or each.probability > 1 else 1),
+            storable(each.reason, LONGEST_REASON),
+            storable(each.quote, LONGEST_QUOTE),
+        )
+        for number, each in verdicts.items()
+        if 0 <= number - first < claims
+    }
+
+
+def json_objects(text: str, first_key: str) -> Iterator[dict[str, Any]]:
+    """Those in a model's answer whose first key fits the pattern. Its reasoning, finished or not, holds only drafts."""
+    text, decoder = text.rpartition("</think>")[2].partition("<think>")[0], json.JSONDecoder(strict=False)
+    for brace in re.finditer(rf'\{{\s*"{first_key}', text):
+        with suppress(ValueError, RecursionError):
+            yield decoder.raw_decode(text, brace.start())[0]
 
 
 def storable(text: str | None, longest: int) -> str:

@@ -14,7 +14,7 @@ from ...domain.excerpts import claim_line
 from ...domain.facts import FactsQuestion
 from ...domain.judging import Usage
 from ...domain.messages import Event
-from .prompt import CHARACTERS_A_TOKEN, json_object, storable
+from .prompt import CHARACTERS_A_TOKEN, json_object, json_objects, storable
 
 MOST_PROPOSED, LONGEST_PROPOSED = 20, 300
 CLAIMS_SENT, CHARACTERS_BEFORE = 40, 3_000
@@ -62,10 +62,10 @@ class FactsPrompt:
 
 def read_proposal(text: str) -> tuple[str, ...] | None:
     """None if the reply holds no such list."""
-    text = text.rpartition("</think>")[2]
-    with suppress(ValidationError):
-        said = _Proposal.model_validate_json(text[text.find("{") : text.rfind("}") + 1]).missing
-        return tuple(dict.fromkeys(filter(None, (storable(fact, LONGEST_PROPOSED) for fact in said))))[:MOST_PROPOSED]
+    for each in reversed(list(json_objects(text, ""))):
+        with suppress(ValidationError):
+            facts = (storable(fact, LONGEST_PROPOSED) for fact in _Proposal.model_validate(each).missing)
+            return tuple(dict.fromkeys(filter(None, facts)))[:MOST_PROPOSED]
     return None
 
 

@@ -150,10 +150,12 @@ class JudgeRun:
                 usage += Usage(int(served), reply.tokens, failed_calls=reply.problem is not None)
                 problem = reply.problem or problem
                 for place, triple in enumerate(call.asked if served else ()):
-                    self._attempts[triple] += 1
+                    alone_next = ATTEMPTS - (len(call.asked) > 1)
+                    self._attempts[triple] = alone_next if reply.too_long else self._attempts[triple] + 1
                     if place in reply.opinions or self._attempts[triple] == ATTEMPTS:
                         opinions[triple] = reply.opinions.get(place, JudgeVerdict(None))
-                self._pace(reply)
+                if not reply.too_long or len(call.asked) == 1:
+                    self._pace(reply)
         halted: Halt | None = "unreachable" if self._failures >= OUTAGES and not self.retired else None
         if self._capped and not (self._out or self.retired):
             halted = "capped"

@@ -43,10 +43,12 @@ def ask(task: FactsTask, client: Client) -> Judgement | str:
         if said.lower() == "w":
             _show(sheet, whole=True)
         elif said.startswith("+") and (fact := said[1:].strip()[:LONGEST_FACT]):
-            _toggle(sheet, sheet.number(fact), task, client)
+            if not _toggle(sheet, sheet.number(fact), task, client):
+                return "q"
         elif all(word.isdecimal() and len(word) < 5 and 0 < int(word) <= len(sheet.lines) for word in numbers):
-            for word in dict.fromkeys(numbers):
-                _toggle(sheet, int(word) - 1, task, client)
+            going = all(_toggle(sheet, int(word) - 1, task, client) for word in dict.fromkeys(numbers))
+            if not going:
+                return "q"
     return (
         task.judgement([sheet.lines[number] for number in sorted(sheet.ticked)])
         if said.lower() == "d"
@@ -54,8 +56,8 @@ def ask(task: FactsTask, client: Client) -> Judgement | str:
     )
 
 
-def _toggle(sheet: Sheet, number: int, task: FactsTask, client: Client) -> None:
-    """A fact does not count as missing until the person has seen the graph's nearest claims."""
+def _toggle(sheet: Sheet, number: int, task: FactsTask, client: Client) -> bool:
+    """A fact does not count as missing until the person has seen the graph's nearest claims. False if they quit."""
     sheet.ticked ^= {number}
     line = sheet.lines[number]
     matches = client.claims(task, line)[:MATCHES_SHOWN] if isinstance(line, str) and number in sheet.ticked else []
@@ -66,10 +68,13 @@ def _toggle(sheet: Sheet, number: int, task: FactsTask, client: Client) -> None:
             _show_line(sheet, place)
         while (said := read_line("[number] this says it  [Enter] no, it is missing: ")) not in {*places, "", "q"}:
             pass
+        if said == "q":
+            return False
         if said in places:
             sheet.ticked.remove(number)
             sheet.ticked.add(number := places[said])
     _show_line(sheet, number)
+    return True
 
 
 def _show(sheet: Sheet, whole: bool) -> None:

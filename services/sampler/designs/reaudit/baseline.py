@@ -28,7 +28,7 @@ from ....domain.given_labels import GivenLabels
 from ....domain.inference_graphs import NONE, InferenceGraph, Outcome, TripleNode, Verdict
 from ....domain.plans import Measure, Plan
 from ....domain.ratio_baselines import RatioBaseline
-from ....domain.tallies import confirmed, patterns_of
+from ....domain.tallies import Patterns, confirmed, patterns_of
 from ...graph import Graph, Rows
 from ...groupings import Groupings
 from ..tags import Tags, cited_triple_tags, mention_tags, reseeded, successors, triple_tags
@@ -106,7 +106,7 @@ def make_baseline(
     groups = relinking.groups(earlier.baseline.placed if earlier.baseline else (), earlier.outcomes.values())
     sound = not isinstance(earlier.baseline, RatioBaseline)  # whose estimate an edit may have biased
     sound &= plan.spec.focus == earlier.plan.spec.focus  # a group is often chosen because its labels looked bad
-    votes = {
+    votes: dict[Measure, Patterns] = {
         measure: patterns_of(earlier.completed(measure), own.votes.get(measure, ()) if own else ())
         for measure in plan.measures
         if measure == "linking" or (measure == "triples" and same_question)  # the other measures ask afresh
