@@ -67,8 +67,12 @@ def flush(folder: Path) -> None:
     """Wait for the disk, so that a power cut cannot leave a finished name on unfinished bytes."""
     for file in folder.iterdir():
         if file.is_file():
-            with file.open("rb+") as stream:
-                os.fsync(stream.fileno())
+            flush_file(file)
+
+
+def flush_file(file: Path) -> None:
+    with file.open("rb+") as stream:
+        os.fsync(stream.fileno())
 
 
 def _save_inventory(folder: Path) -> None:

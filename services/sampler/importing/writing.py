@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...domain.inference_graphs import NONE
 from ...domain.plans import Population
-from ..columns import Strings, flush, open_array, save_array, save_manifest
+from ..columns import Strings, flush, flush_file, open_array, save_array, save_manifest
 from ..graph import Groups, Rows
 from ..rules.instances import Grounding
 from .hashing import Hashes, mix, string_hashes
@@ -48,8 +48,9 @@ class Encoder:
 
     def index(self, ground: Callable[[Workspace], Grounding]) -> Grounding:
         """Hashing and grouping need no database, so the rules are grounded meanwhile, and the disk catches up."""
+        written = [file for part in ("arrays", "words") for file in (self.folder / part).iterdir()]
         with ThreadPoolExecutor(1) as disk:
-            flushed = disk.map(flush, (self.folder / "arrays", self.folder / "words"))
+            flushed = disk.map(flush_file, written)
             grounding, _ = self.work.together(ground, lambda _: self._index())
             list(flushed)
         assert grounding is not None
