@@ -5,6 +5,7 @@ import errno
 import os
 import sys
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 for module in ("fcntl", "grp", "pty", "pwd", "resource", "termios", "tty", "uvloop"):
@@ -19,8 +20,11 @@ def _in_use():
     """The files that this process has mapped or open, where the system tells."""
     if not (process := Path("/proc/self")).exists():
         return set()
-    mapped = {line.split(maxsplit=5)[-1] for line in (process / "maps").read_text(encoding="utf-8").splitlines()}
-    return mapped | {os.path.realpath(link) for link in (process / "fd").iterdir()}
+    files = {line.split(maxsplit=5)[-1] for line in (process / "maps").read_text(encoding="utf-8").splitlines()}
+    for link in (process / "fd").iterdir():
+        with suppress(FileNotFoundError):  # another thread has just closed it
+            files.add(str(link.readlink()))
+    return files
 
 
 def _refuse_files_in_use(event, arguments):
