@@ -285,3 +285,13 @@ def test_documents_and_communities_may_be_what_a_graph_is_about(load):
     ]
     edges = [edge("1", "MENTIONS", "3"), edge("2", "HAS_MEMBER", "3")]
     assert load({"all.json": json_lines(*nodes, *edges)}).report.triples == 2
+
+
+@pytest.mark.parametrize("chunk", [[{"id": "c", "label": "Chunk", "properties": {"content": "So."}}], []])
+def test_a_link_to_a_chunk_is_no_claim_with_or_without_its_text(load, chunk):
+    nodes = [{"id": id_, "name": name, "label": "Person"} for id_, name in NAMES]
+    ends = [*((*claim, "Person") for claim in NUMBERED), *((id_, "source", "c", "Chunk") for id_, _ in NAMES)]
+    edges = records(("fromType", "from", "label", "to", "toType"), *(("Person", *each) for each in ends))
+    imported = load({"g.json": json.dumps({"resultNodes": nodes + chunk, "resultEdges": list(edges)})})
+    assert imported.claims == CLAIMS
+    assert [text for text in passages(imported) if text] == ["So."] * 2 * len(chunk)

@@ -94,7 +94,8 @@ def _find_links(work: Workspace) -> int:
             FROM (SELECT rowid, * FROM read_triples WHERE {bool(has_kinds)}) AS edge
                 LEFT JOIN nodes a ON a.node = subject LEFT JOIN nodes b ON b.node = object
             WHERE 'passage' IN (a.kind, b.kind)
-                OR 'document' IN (a.kind, b.kind) AND mentions AND {has_texts}
+                OR 'document' IN (a.kind, b.kind) AND mentions
+                    AND ({has_texts} OR list_has_any([a.type, b.type], {sql_list(words.CHUNK_TYPES)}))
                 OR 'group' IN (a.kind, b.kind) AND predicate IN {sql_list(words.GROUP_LINKS)}
                     AND ({has_texts} OR predicate = 'IN_COMMUNITY')
                 OR a.kind IS NOT NULL AND b.kind IS NOT NULL AND predicate IN {sql_list(words.STRUCTURE_LINKS)}

@@ -125,12 +125,14 @@ OTHER_LISTS = ("relations", "relationships")
 """Or one of these, which beside a list of triples mean something else."""
 TRIPLE_HINTS = _words("tripl tuple spo relation fact edge kg graph extract output predict result")
 """Lists of three cells are taken for triples only under a key that holds one of these."""
-NODE_LISTS = _words("nodes entities vertices vertexSet")
+NODE_LISTS = _words("nodes entities vertices vertexSet resultNodes")
 SOURCE_LISTS = _words("sources chunks text_units kv_store_text_chunks")
 
 # What a pipeline stores about its own work
 
-PASSAGE_TYPES = _words("Chunk __Chunk__ text_chunk TextChunk DocumentChunk TextUnit Episodic Text")
+CHUNK_TYPES = _words("Chunk __Chunk__ text_chunk TextChunk DocumentChunk TextUnit")
+"""No graph is about these, so a mention that leads to one is no claim, even if its text was not exported."""
+PASSAGE_TYPES = (*CHUNK_TYPES, "Episodic", "Text")
 DOCUMENT_TYPES = _words("Document __Document__ TextDocument")
 GROUP_TYPES = _words("Community __Community__ Saga Finding")
 ENTITY_TYPES = _words("__Entity__ Entity")
